@@ -1,0 +1,41 @@
+import Foundation
+
+/// Measures Cue as a client would use it. docs/performance.md has the method.
+@main
+struct Benchmarks {
+  static let usage: String =
+    "usage: Benchmarks [--json] [--quick] [TEXT]  (TEXT picks the workloads whose names hold it)"
+
+  @MainActor
+  static func main() async {
+    let arguments: [String] = Array(CommandLine.arguments.dropFirst())
+    let filters: [String] = arguments.filter { !$0.hasPrefix("-") }
+    let workloads: [Workload] =
+      (actionWorkloads + observationWorkloads + streamWorkloads + childWorkloads
+      + testingWorkloads + scaleWorkloads).filter { filters.isEmpty || filters.contains(where: $0.name.contains) }
+    guard !workloads.isEmpty, arguments.allSatisfy({ ["--json", "--quick"].contains($0) || !$0.hasPrefix("-") }) else {
+      fail(usage, status: 2)
+    }
+    let isJSON: Bool = arguments.contains("--json")
+    var results: [Measurement] = []
+    if !isJSON { print(Measurement.header) }
+    for workload in workloads {
+      results.append(await workload.measure(quickly: arguments.contains("--quick")))
+      if !isJSON, let row = results.last?.row { FileHandle.standardOutput.write(Data((row + "\n").utf8)) }
+    }
+    guard isJSON else { return }
+    let encoder: JSONEncoder = JSONEncoder()
+    encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
+    print(String(decoding: (try? encoder.encode(results)) ?? Data(), as: UTF8.self))
+  }
+}
+
+func fail(_ message: String, status: Int32 = 1) -> Never {
+  FileHandle.standardError.write(Data((message + "\n").utf8))
+  exit(status)
+}
+
+/// Stops the run if a workload did not do its work.
+func check(_ condition: Bool, fileID: StaticString = #fileID, line: UInt = #line) {
+  if !condition { fail("\(fileID):\(line): a workload's result is wrong") }
+}

@@ -1,0 +1,49 @@
+import CueObservation
+
+/// The store's side of a running hook. It is called on the store's executor.
+package protocol HookDriver {
+  /// Returns false if the hook may not go on.
+  func willHandle<Element: Sendable>(_ element: Element) -> Bool
+  func didHandle(throwing error: (any Error)?)
+  /// Lets other work on the executor have its turn.
+  func yield(isolation: isolated any Actor) async
+}
+
+/// A subscribed source with its handler.
+package protocol HookConnection {
+  /// Present when the source is one of Cue's.
+  var subscription: (any BufferedSubscription)? { get }
+
+  /// Handles elements until the source ends or the driver refuses one. Throws the source's error.
+  func run(_ driver: some HookDriver, isolation: isolated any Actor) async throws
+}
+
+final class IteratorConnection<Iterator: AsyncIteratorProtocol>: HookConnection where Iterator.Element: Sendable {
+  /// A source that always has more would otherwise never let go of the executor.
+  private static var elementsPerTurn: Int { 64 }
+
+  let subscription: (any BufferedSubscription)?
+  private var iterator: Iterator?
+  private let handler: nonisolated(nonsending) (Iterator.Element) async throws -> Void
+
+  init(_ iterator: Iterator, handler: nonisolated(nonsending) @escaping (Iterator.Element) async throws -> Void) {
+    subscription = (iterator as? any SubscribedIterator)?.subscription
+    self.iterator = iterator
+    self.handler = handler
+  }
+
+  func run(_ driver: some HookDriver, isolation: isolated any Actor) async throws {
+    guard var iterator = iterator.take() else { return }
+    var handled: Int = 0
+    while let element = try await iterator.next(isolation: isolation), driver.willHandle(element) {
+      do {
+        try await handler(element)
+        driver.didHandle(throwing: nil)
+      } catch {
+        driver.didHandle(throwing: error)
+      }
+      handled &+= 1
+      if handled.isMultiple(of: Self.elementsPerTurn) { await driver.yield(isolation: isolation) }
+    }
+  }
+}

@@ -1,0 +1,15 @@
+/// What a hook is doing.
+public enum HookStatus: Sendable, Hashable {
+  /// It is subscribed to its source.
+  case running
+  /// `onHook` returned ``HookStream/idle``.
+  case idle
+  /// Its source failed, and retry number `attempt` follows after `delay`.
+  case retrying(attempt: Int, delay: Duration)
+  /// Its source finished.
+  case ended
+  /// Its source failed for good. The error went to the store's error handler.
+  case failed
+  /// It was stopped, or its store has gone.
+  case stopped
+}

@@ -1,0 +1,45 @@
+import CueObservation
+
+/// What a hook listens to, and what it does with each element.
+///
+/// The store subscribes as the hook starts, and calls the handler for one element at a time, in order. An error from
+/// the handler is reported and the next element is handled; an error from the source is reported and ends the hook,
+/// unless it is ``retrying(_:)``.
+///
+/// ```swift
+/// HookStream(service.messages) { store.messages.append($0) }
+/// ```
+public struct HookStream {
+  /// `nil` for a hook with nothing to do.
+  package let connect: (() -> HookConnection)?
+  package private(set) var retryPolicy: RetryPolicy?
+
+  /// A hook that listens to nothing for now.
+  public static var idle: HookStream { HookStream(connect: nil) }
+
+  private init(connect: (() -> HookConnection)?) {
+    self.connect = connect
+  }
+
+  /// Handles each element of `source`.
+  public init<Source: AsyncSequence & Sendable>(
+    _ source: Source, handler: nonisolated(nonsending) @escaping (Source.Element) async throws -> Void
+  ) where Source.Element: Sendable {
+    self.init(making: { source }, handler: handler)
+  }
+
+  /// Handles each element of a source that is not `Sendable`. The factory proves that no one else holds it.
+  public init<Source: AsyncSequence>(
+    making makeSource: @escaping @Sendable () -> Source,
+    handler: nonisolated(nonsending) @escaping (Source.Element) async throws -> Void
+  ) where Source.Element: Sendable {
+    self.init(connect: { IteratorConnection(makeSource().makeAsyncIterator(), handler: handler) })
+  }
+
+  /// Starts the hook again, with a fresh call to `onHook`, some time after its source fails.
+  public func retrying(_ policy: RetryPolicy = RetryPolicy()) -> HookStream {
+    var stream: HookStream = self
+    stream.retryPolicy = policy
+    return stream
+  }
+}

@@ -1,0 +1,206 @@
+import CueObservation
+
+final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Sendable>: Link {
+  private typealias ChildNode = StateNode<ChildState>
+
+  private let field: WritableKeyPath<State, Field>
+  private let offset: Int?
+  private let shape: Shape<Field, ChildState>
+  private let plan: ChildPlan<State, Action, ChildState>
+  private let isEager: Bool
+  private lazy var isSame: Sameness<ChildState> = Sameness()
+  private var live: [AnyHashable: ChildNode] = [:]
+  private var births: Int = 0
+  /// Set from the parent's write until it is reconciled.
+  private var write: (journal: JournalToken?, isReplacement: Bool)?
+
+  init(
+    parent: Engine<State, Action>, keyPath: WritableKeyPath<State, Field>, shape: Shape<Field, ChildState>,
+    plan: ChildPlan<State, Action, ChildState>
+  ) {
+    var visited: Set<ObjectIdentifier> = []
+    (field, offset, self.shape, self.plan) = (keyPath, ByteRange(keyPath)?.start, shape, plan)
+    isEager = plan.isEager(visited: &visited)
+    super.init(parent: parent, keyPath: keyPath, range: StateNode.range(of: keyPath))
+  }
+
+  private var engine: Engine<State, Action> { unsafeDowncast(parent, to: Engine<State, Action>.self) }
+
+  override var liveChildren: [Node] {
+    live.values.sorted { $0.extras?.attachment?.order ?? 0 < $1.extras?.attachment?.order ?? 0 }
+  }
+
+  override func activate() {
+    guard isEager else { return }
+    for key in readField(shape.keys) { _ = child(at: key) }
+  }
+
+  override func willWrite(isReplacement: Bool) {
+    if write == nil {
+      write = (nil, false)
+      // Starting a journal through a computed property would run its setter.
+      if let start = shape.startJournal, offset != nil {
+        let token: JournalToken = JournalToken()
+        changeField { start(&$0, token) }
+        write?.journal = token
+      }
+    }
+    if isReplacement && !shape.isPermanent && shape.keyType == nil { write?.isReplacement = true }
+  }
+
+  override func reconcile() {
+    guard let (token, isReplacement) = write.take() else { return }
+    let journal: (keys: [AnyHashable], isStructural: Bool)? = token.flatMap { token in
+      changeField { shape.endJournal?(&$0, token) }
+    }
+    if journal?.isStructural ?? true { tell(&structure) }
+    var keys: [AnyHashable] = journal?.keys ?? liveChildren.compactMap { $0.extras?.attachment?.key }
+    if journal == nil && (isEager || appearance != nil) { keys += readField(shape.keys).filter { live[$0] == nil } }
+    for key in keys where !parent.isClosed { reconcile(key, isReplacement: isReplacement) }
+  }
+
+  override func pull() {
+    guard write == nil else { return }
+    for child in exchange(&staleChildren, with: []) {
+      guard let attachment = child.extras?.attachment, attachment.link === self else { continue }
+      if child.runtime.openWrites > 0 { child.runtime.checkOverlap(child.whole.offset(by: child.base), keyPath: field) }
+      if child.hasStaleFields { child.refresh(child.whole) }
+      attachment.isStale = false
+      copyIn(unsafeDowncast(child, to: ChildNode.self), attachment)
+    }
+  }
+
+  override func removeChildren(reason: CallOffReason) {
+    for child in liveChildren { remove(child, reason: reason) }
+    staleChildren = []
+  }
+
+  override func prepareForReset() {
+    if !shape.isPermanent { removeChildren(reason: .reset) }
+  }
+
+  override func takes(action: Any.Type, id: (any Hashable)?) -> Bool {
+    action == plan.actionType && id.map { ObjectIdentifier(type(of: $0)) } == shape.keyType.map(ObjectIdentifier.init)
+  }
+
+  override func child(id: (any Hashable)?) -> Node? {
+    child(at: id.map { AnyHashable($0) } ?? Shape<Field, ChildState>.onlyKey)
+  }
+
+  override func listens(to event: Any.Type) -> Bool { plan.listeners.contains { $0.type == event } }
+
+  override func tellParent(_ event: any Sendable, from child: Node, run: Run) {
+    let state: ChildState = unsafeDowncast(child, to: ChildNode.self).read(\.self, by: nil)
+    for action in plan.listeners.compactMap({ $0.action(event, state) }) {
+      engine.accept(engine.makeRun(action, site: run.site), from: run, isAwaited: false)
+    }
+  }
+
+  override func dismiss(_ child: Node) -> Bool {
+    guard let remove = shape.remove else { return false }
+    // A child that has changed its own id gets its new key when it is pulled.
+    if parent.hasStaleFields { parent.refresh(range) }
+    if let key = child.extras?.attachment?.key { remove(&engine[field, by: .store(.dismissal)], key) }
+    return true
+  }
+
+  private func child(at key: AnyHashable) -> ChildNode? {
+    if let known = live[key] { return known }
+    guard !parent.isClosed else { return nil }
+    _ = parent.prepareRead(range, of: field, by: nil)
+    if let known = live[key] { return known }
+    guard let child = makeChild(at: key) else { return nil }
+    bringToLife(child)
+    return child
+  }
+
+  // A state can be large, so the functions that hold a copy of one return before anything recurses.
+  private func makeChild(at key: AnyHashable) -> ChildNode? {
+    guard let state = readField({ shape.read($0, key) }) else { return nil }
+    let child: ChildNode = plan.makeNode(state, parent.runtime)
+    births += 1
+    child.madeExtras.attachment = Attachment(
+      link: self, key: key, showsKey: shape.keyType != nil, order: births, caseName: shape.caseName(state))
+    child.isConnected.store(true, ordering: .relaxed)
+    live[key] = child
+    return child
+  }
+
+  private func bringToLife(_ child: ChildNode) {
+    parent.runtime.holdingStarts {
+      if !plan.shares.isEmpty {
+        let lifetime: Lifetime = Lifetime()
+        child.extras?.attachment?.sharing = lifetime
+        child.extras?.attachment?.shares = plan.shares.map { $0(engine, child, lifetime) }
+      }
+      child.activate()
+    }
+  }
+
+  private func reconcile(_ key: AnyHashable, isReplacement: Bool) {
+    if let child = live[key] {
+      guard !handDown(to: child, at: key, isReplacement: isReplacement) else {
+        for share in child.extras?.attachment?.shares ?? [] { share.handDown() }
+        return
+      }
+      remove(child, reason: .removed)
+    }
+    guard isEager || appearance != nil, readField({ shape.read($0, key) != nil }) else { return }
+    tell(&appearance)
+    if isEager { _ = child(at: key) }
+  }
+
+  /// Gives a child the state that its parent has for it. Returns false if that state is gone or is another child's.
+  private func handDown(to child: ChildNode, at key: AnyHashable, isReplacement: Bool) -> Bool {
+    guard let state = readField({ shape.read($0, key) }) else { return false }
+    if ChildState.self is any Identifiable.Type {
+      guard (state as? any Identifiable)?.hasID(of: child.pointer.pointee) == true else { return false }
+    } else if isReplacement {
+      return false
+    }
+    let isRepeat: Bool = isSame(state, child.pointer.pointee)
+    _ = child.beginWrite(child.whole, of: \ChildState.self, kind: isRepeat ? .repeating : .replacing, by: .parent)
+    child.pointer.pointee = state
+    child.runtime.endWrite()
+    return true
+  }
+
+  private func copyIn(_ child: ChildNode, _ attachment: Attachment) {
+    let key: AnyHashable = changeField { shape.write(&$0, attachment.key, child.pointer.pointee) }
+    guard key != attachment.key else { return }
+    live[attachment.key] = nil
+    live[key] = child
+    attachment.key = key
+    tell(&structure)
+    parent.admitObserversSoon()
+  }
+
+  private func remove(_ child: Node, reason: CallOffReason) {
+    guard let attachment = child.extras?.attachment, attachment.link === self else { return }
+    live[attachment.key] = nil
+    if live.isEmpty { live = [:] }
+    attachment.sharing?.end()
+    (attachment.link, attachment.front, attachment.shares) = (nil, nil, [])
+    tell(&attachment.presence)
+    child.close(reason: reason)
+  }
+
+  private func tell(_ beacon: inout Beacon?) {
+    if let beacon = beacon.take() { parent.runtime.schedule(beacon.delivery) }
+  }
+
+  private func readField<Result>(_ body: (Field) -> Result) -> Result {
+    guard let offset else { return body(engine.pointer.pointee[keyPath: field]) }
+    return body((parent.base + offset).assumingMemoryBound(to: Field.self).pointee)
+  }
+
+  /// Changes the field without telling anyone: its observers have heard of the child's writes already.
+  private func changeField<Result>(_ body: (inout Field) -> Result) -> Result {
+    guard let offset else { return body(&engine.pointer.pointee[keyPath: field]) }
+    return body(&(parent.base + offset).assumingMemoryBound(to: Field.self).pointee)
+  }
+}
+
+extension Identifiable {
+  fileprivate func hasID(of other: Any) -> Bool { id == (other as? Self)?.id }
+}

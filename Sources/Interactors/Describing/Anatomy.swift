@@ -1,0 +1,137 @@
+import CueObservation
+
+/// One level of any value, as the dump and the diff see it.
+enum Anatomy {
+  typealias Field = (label: String?, value: Any)
+
+  case atom(String)
+  case text(String)
+  /// A struct, a class, a tuple, or an enum case with a payload.
+  case record(name: String, fields: [Field], object: ObjectIdentifier?)
+  case list(any OrderedContents)
+  case keyed(any KeyedContents)
+
+  init(_ value: Any) {
+    let type: Any.Type = Swift.type(of: value)
+    // Casts look through optionals, so the type itself is asked.
+    if type == String.self || type == Substring.self || type == Character.self {
+      self = .text("\(value)")
+    } else if type is any OrderedContents.Type, let list = value as? any OrderedContents {
+      self = .list(list)
+    } else if type is any KeyedContents.Type, let keyed = value as? any KeyedContents {
+      self = .keyed(keyed)
+    } else if type is any Concealing.Type || type is any Numeric.Type || type == Bool.self || type == Duration.self
+      || type == ScreenID.self
+    {
+      self = .atom("\(value)".inert)
+    } else {
+      self.init(value, mirror: Mirror(reflecting: value))
+    }
+  }
+
+  private init(_ value: Any, mirror: Mirror) {
+    let type: Any.Type = Swift.type(of: value)
+    let first: Mirror.Child? = mirror.children.first
+    switch mirror.displayStyle {
+    case .optional:
+      self = first.map { Anatomy($0.value) } ?? .atom("nil")
+    case .collection:
+      self = .list(mirror.children.map(\.value))
+    case .enum:
+      guard let first, let name = first.label else {
+        self = .atom((type is any CustomStringConvertible.Type ? "\(value)" : ".\(value)").inert)
+        return
+      }
+      let payload: Mirror = Mirror(reflecting: first.value)
+      let fields: [Field] = payload.displayStyle == .tuple ? Self.fields(of: payload) : [(nil, first.value)]
+      self = .record(name: ".\(name)", fields: fields, object: nil)
+    case _ where type is any CustomStringConvertible.Type && String(reflecting: type).hasPrefix("Foundation"):
+      // A date's description stops at seconds, which would make two that differ look alike.
+      let seconds: Double = first?.label == "timeIntervalSinceReferenceDate" ? first?.value as? Double ?? 0 : 0
+      let fraction: Double = ((seconds - seconds.rounded(.down)) * 1e6).rounded() / 1e6
+      self = .atom("\(type)(\(value)\(fraction > 0 ? " + \(fraction) s" : ""))".inert)
+    case nil where first == nil:
+      self = .atom("\(value)".inert)
+    default:
+      let name: String = mirror.displayStyle == .tuple ? "" : String("\(type)".prefix { $0 != "<" })
+      let object: ObjectIdentifier? = type is AnyClass ? ObjectIdentifier(value as AnyObject) : nil
+      self = .record(name: name, fields: Self.fields(of: mirror), object: object)
+    }
+  }
+
+  private static func fields(of mirror: Mirror) -> [Field] {
+    let own: [Field] = mirror.children.map { label, value in
+      // A tuple's positions are no labels, and a wrapped property's storage starts with an underscore.
+      (label.flatMap { $0.hasPrefix(".") ? nil : String($0.drop { $0 == "_" }) }, value)
+    }
+    return (mirror.superclassMirror.map(fields) ?? []) + own
+  }
+}
+
+/// An ordered collection, compared in its own element type: reflection would be too slow for a large one.
+protocol OrderedContents {
+  var count: Int { get }
+  func element(at offset: Int) -> Any
+  /// Tells at little cost that an element here is the same as one in `other`. It may miss some that are.
+  func quickMatcher(with other: any OrderedContents) -> (Int, Int) -> Bool
+}
+
+extension OrderedContents where Self: RandomAccessCollection, Index == Int {
+  func element(at offset: Int) -> Any { self[startIndex + offset] }
+
+  func quickMatcher(with other: any OrderedContents) -> (Int, Int) -> Bool {
+    guard let other = other as? Self else { return { _, _ in false } }
+    let isSame: Sameness<Element> = Sameness()
+    return { isSame(self[startIndex + $0], other[other.startIndex + $1]) }
+  }
+}
+
+extension Array: OrderedContents {}
+extension IdentifiedList: OrderedContents {}
+extension ScreenStack: OrderedContents {}
+
+/// A dictionary or a set. A set's members are keys without values.
+protocol KeyedContents {
+  typealias Change = (key: Any, old: Any?, new: Any?)
+
+  var count: Int { get }
+  var isSet: Bool { get }
+  /// The entries, in a stable order.
+  var sortedEntries: [(key: Any, value: Any)] { get }
+  /// The entries that may differ in `other`, in a stable order.
+  func candidates(in other: any KeyedContents) -> [Change]
+}
+
+extension Dictionary: KeyedContents {
+  var isSet: Bool { false }
+  var sortedEntries: [(key: Any, value: Any)] { stablySorted(Array(self), by: \.key).map { ($0.key, $0.value) } }
+
+  func candidates(in other: any KeyedContents) -> [Change] {
+    let other: Self = other as? Self ?? [:]
+    let isSame: Sameness<Value> = Sameness()
+    let changed: [Key] = compactMap { key, value in other[key].map { isSame(value, $0) } == true ? nil : key }
+    return stablySorted(changed + other.keys.filter { self[$0] == nil }, by: \.self)
+      .map { key in (key, self[key].map { $0 as Any }, other[key].map { $0 as Any }) }
+  }
+}
+
+extension Set: KeyedContents {
+  var isSet: Bool { true }
+  var sortedEntries: [(key: Any, value: Any)] { stablySorted(Array(self), by: \.self).map { ($0, $0) } }
+
+  func candidates(in other: any KeyedContents) -> [Change] {
+    let changed: [Element] = Array(symmetricDifference(other as? Self ?? []))
+    return stablySorted(changed, by: \.self).map { member -> Change in
+      if contains(member) { (member, .some(member), nil) } else { (member, nil, .some(member)) }
+    }
+  }
+}
+
+private func stablySorted<Item, Key>(_ items: [Item], by key: (Item) -> Key) -> [Item] {
+  func sorted<Ordered: Comparable>(as _: Ordered.Type) -> [Item] {
+    // `Ordered` is `Key` itself, opened from its metatype.
+    items.sorted { unsafeBitCast(key($0), to: Ordered.self) < unsafeBitCast(key($1), to: Ordered.self) }
+  }
+  if let comparable = Key.self as? any Comparable.Type { return sorted(as: comparable) }
+  return items.map { (name: Dump.line(key($0)), item: $0) }.sorted { $0.name < $1.name }.map(\.item)
+}

@@ -1,0 +1,51 @@
+/// Keeps a value out of logs, traces, failure messages and string interpolation.
+///
+/// ```swift
+/// struct Session { @Secret var token: String }
+/// enum LoginAction { case submit(password: Secret<String>) }
+/// ```
+///
+/// It hides the value from readers only: encoding it writes the value as it is.
+@propertyWrapper
+public struct Secret<Value>: CustomStringConvertible, CustomReflectable {
+  /// The hidden value.
+  public var wrappedValue: Value
+
+  /// Hides a value.
+  public init(wrappedValue: Value) {
+    self.wrappedValue = wrappedValue
+  }
+
+  /// `<secret>`.
+  public var description: String { "<secret>" }
+
+  /// Shows nothing.
+  public var customMirror: Mirror { Mirror(self, children: []) }
+}
+
+extension Secret: Sendable where Value: Sendable {}
+extension Secret: Equatable where Value: Equatable {}
+extension Secret: Hashable where Value: Hashable {}
+
+extension Secret: Encodable where Value: Encodable {
+  /// Encodes the value itself.
+  public func encode(to encoder: any Encoder) throws {
+    var container: any SingleValueEncodingContainer = encoder.singleValueContainer()
+    try container.encode(wrappedValue)
+  }
+}
+
+extension Secret: Decodable where Value: Decodable {
+  /// Decodes the value itself.
+  public init(from decoder: any Decoder) throws {
+    wrappedValue = try decoder.singleValueContainer().decode(Value.self)
+  }
+}
+
+protocol Concealing {
+  var concealed: Any { get }
+}
+
+extension Secret: Concealing {
+  var concealed: Any { wrappedValue }
+}

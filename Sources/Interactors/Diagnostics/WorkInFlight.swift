@@ -1,0 +1,64 @@
+import CueHooks
+
+/// What a store and its children are doing at one moment.
+public struct WorkInFlight: Sendable, CustomStringConvertible {
+  /// An action that has been dispatched and has not ended.
+  public struct Action: Sendable {
+    /// The action, where it belongs, and who sent it.
+    public let author: StoreEvent.Author
+    /// Its cancel identifier.
+    public let identifier: (any Hashable & Sendable)?
+    /// Whether it is still waiting for its turn.
+    public let isQueued: Bool
+    /// The time since its dispatch. It is `nil` for one that runs in its caller's task while no one listens for events.
+    public let age: Duration?
+  }
+
+  /// A hook and its status.
+  public struct Hook: Sendable {
+    /// The hook and where it belongs.
+    public let author: StoreEvent.Author
+    /// What it is doing.
+    public let status: HookStatus
+  }
+
+  /// The actions, in the order of their dispatch.
+  public let actions: [Action]
+  /// The hooks, parents' first.
+  public let hooks: [Hook]
+
+  /// A line for each action and hook.
+  public var description: String {
+    let actionLines: [String] = actions.map { action in
+      "\(action.isQueued ? "queued" : "running") \(action.author.name)"
+        + (action.identifier.map { ", id \(Dump.line($0))" } ?? "")
+        + (action.age.map { ", for \($0.inMilliseconds)" } ?? "")
+    }
+    let lines: [String] = actionLines + hooks.map { "\($0.author.name) is \($0.status.summary)" }
+    return lines.isEmpty ? "nothing in flight" : lines.joined(separator: "\n")
+  }
+}
+
+extension Node {
+  /// The runs of this node and its children, one for each action, in the order of their dispatch.
+  package final var actionsInFlight: [(node: Node, run: Run)] {
+    subtree.flatMap { node in node.runs.map { (node: node, run: $0) } }
+      .filter { $0.run.phase != .joined && !($0.run.isGate && $0.run.extras?.awaited.count ?? 0 > 0) }
+      .sorted { $0.run.serial < $1.run.serial }
+  }
+
+  package final var workInFlight: WorkInFlight {
+    let now: Duration = runtime.timekeeper.elapsed
+    return WorkInFlight(
+      actions: actionsInFlight.map { node, run in
+        WorkInFlight.Action(
+          author: node.author(of: run), identifier: run.place?.slot?.identifier,
+          isQueued: run.phase != .running || run.isGate, age: run.extras?.dispatchedAt.map { now - $0 })
+      },
+      hooks: subtree.flatMap { node in
+        node.hooks.map {
+          WorkInFlight.Hook(author: node.author(ofHook: $0.subject, serial: 0), status: $0.status.value)
+        }
+      })
+  }
+}

@@ -1,0 +1,114 @@
+import CueObservation
+import Synchronization
+
+/// One store or child: its state's memory, its runs, its hooks and its observers, whatever their types.
+///
+/// The constants and `observers` may be used from any thread. All else is confined to the store's executor.
+@usableFromInline
+package class Node: @unchecked Sendable {
+  /// What a store with no hooks, children, events or log does without.
+  final class Extras {
+    @exclusivity(unchecked) var hooks: [HookRecord] = []
+    @exclusivity(unchecked) var feeds: Roster<HookRecord> = Roster()
+    @exclusivity(unchecked) var links: [Link] = []
+    @exclusivity(unchecked) var attachment: Attachment?
+    /// The state before the open write, and who is writing, while the store is recording.
+    @exclusivity(unchecked) var recordedWrite: (old: any Sendable, author: StoreEvent.Author)?
+  }
+
+  @usableFromInline package final let runtime: Runtime
+  /// The state, allocated and freed by the subclass that knows its type.
+  @usableFromInline final let base: UnsafeMutableRawPointer
+  final let size: Int
+  @exclusivity(unchecked) package final var runs: ContiguousArray<Run> = []
+  @exclusivity(unchecked) final var extras: Extras?
+  private final let madeObservers: AtomicLazyReference<FieldObservers> = AtomicLazyReference()
+  final let madeEvents: AtomicLazyReference<EventLines> = AtomicLazyReference()
+  /// Set once a write may concern anyone else: an observer, a parent, a child or a log.
+  @usableFromInline final let isConnected: Atomic<Bool> = Atomic(false)
+  /// Whether some child has changed since its state was last copied into this one.
+  @usableFromInline @exclusivity(unchecked) final var hasStaleFields: Bool = false
+  @exclusivity(unchecked) final var awaitsCommit: Bool = false
+  @exclusivity(unchecked) package final var isClosed: Bool = false
+
+  init(runtime: Runtime, base: UnsafeMutableRawPointer, size: Int) {
+    self.runtime = runtime
+    self.base = base
+    self.size = size
+  }
+
+  /// A copy of the state as it is stored, without its children's latest changes.
+  var storedState: any Sendable { () }
+  func copyState() -> StateCopy { preconditionFailure("StateNode overrides this.") }
+  var hasMiddleware: Bool { false }
+  /// Links the children and subscribes the hooks. Called once, before anything else uses the node.
+  package func activate() {}
+  /// Records the wishes of the run's action in the run.
+  func enterSlot(_ run: Run) {}
+  /// Makes the run's handle and starts its handler.
+  func startTask(for run: Run) -> Task<Void, Never>? { nil }
+
+  final var whole: ByteRange { ByteRange(start: 0, count: size) }
+  package final var observers: FieldObservers? { madeObservers.load() }
+
+  final var madeExtras: Extras {
+    if let extras { return extras }
+    let made: Extras = Extras()
+    extras = made
+    return made
+  }
+
+  final func makeObservers() -> FieldObservers {
+    if let observers { return observers }
+    isConnected.store(true, ordering: .releasing)
+    return madeObservers.storeIfNil(FieldObservers())
+  }
+
+  final func register(_ run: Run) {
+    runtime.lastSerial &+= 1
+    run.serial = runtime.lastSerial
+    run.node = self
+    run.indexInNode = runs.count
+    runs.append(run)
+  }
+
+  final func unregister(_ run: Run) {
+    guard run.indexInNode >= 0 else { return }
+    let last: Run = runs.removeLast()
+    if last !== run {
+      runs[run.indexInNode] = last
+      last.indexInNode = run.indexInNode
+    }
+    run.indexInNode = -1
+    if runs.isEmpty && runs.capacity > 256 { runs = [] }
+  }
+
+  /// This node and its live descendants, parents first.
+  package final var subtree: [Node] {
+    var nodes: [Node] = [self]
+    var visited: Int = 0
+    while visited < nodes.count {
+      for link in nodes[visited].extras?.links ?? [] { nodes += link.liveChildren }
+      visited += 1
+    }
+    return nodes
+  }
+}
+
+/// The state that a run goes on against once it may no longer write.
+final class StateCopy {
+  /// Owned by this object.
+  let base: UnsafeMutableRawPointer
+  private let destroy: (UnsafeMutableRawPointer) -> Void
+
+  init<State>(of state: UnsafePointer<State>) {
+    let copy: UnsafeMutablePointer<State> = .allocate(capacity: 1)
+    copy.initialize(from: state, count: 1)
+    base = UnsafeMutableRawPointer(copy)
+    destroy = { $0.assumingMemoryBound(to: State.self).deinitialize(count: 1).deallocate() }
+  }
+
+  deinit {
+    destroy(base)
+  }
+}

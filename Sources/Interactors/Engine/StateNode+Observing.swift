@@ -1,0 +1,58 @@
+import CueObservation
+
+extension StateNode {
+  /// Reads a field, and tells the toolchain's Observation.
+  @inlinable @inline(__always)
+  package final func trackedRead<Value>(_ keyPath: KeyPath<State, Value>) -> Value {
+    let value: Value = read(keyPath, by: nil)
+    if ByteRange(keyPath).map(trackKnown) != true { trackNew(keyPath) }
+    return value
+  }
+
+  @usableFromInline
+  final func trackNew<Value>(_ keyPath: KeyPath<State, Value>) {
+    makeObservers().track(keyPath, in: pointer)
+  }
+
+  /// Subscribes from any thread. Changes reach `sink` on the executor.
+  final func subscribe<Value>(
+    _ sink: Sink<Value, Never>, to keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, origin: ObserverOrigin
+  ) {
+    makeObservers().subscribe(
+      sink, to: keyPath, in: pointer, startingWithCurrent: startingWithCurrent, origin: origin
+    ) { [weak self] in self?.admitObserversSoon() }
+  }
+
+  /// Calls `onChange` on the executor after each change, until `lifetime` ends. Called on the executor.
+  package final func observe<Value: Sendable>(
+    _ keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, during lifetime: Lifetime,
+    origin: @escaping @Sendable () -> String, onChange: @escaping (Value) -> Void
+  ) {
+    // The sink is only ever called on the executor, which is where the closure was made.
+    let callback: Confined<(Value) -> Void> = Confined(onChange)
+    let sink: Sink<Value, Never> = Sink(lifetime: lifetime) { value, _ in
+      callback.value(value)
+    } finish: { _ in
+      lifetime.end()
+    }
+    subscribe(sink, to: keyPath, startingWithCurrent: startingWithCurrent, origin: ObserverOrigin(describe: origin))
+    runtime.outsideWrites { [self] in
+      admitObservers()
+      runtime.catchUpIfNeeded()
+    }
+  }
+}
+
+extension Node {
+  @usableFromInline
+  final func trackKnown(_ range: ByteRange) -> Bool {
+    observers?.trackKnown(range) ?? false
+  }
+
+  final func admitObserversSoon() {
+    runtime.post { [self] in
+      admitObservers()
+      runtime.catchUpIfNeeded()
+    }
+  }
+}

@@ -1,0 +1,122 @@
+import CueObservation
+import Synchronization
+
+/// A node that knows its state's type, and owns the state.
+///
+/// The state sits behind a pointer, so that two of its fields can be in use at once; `Runtime` checks for real overlaps.
+/// The fast paths are inlined into clients, where a literal key path folds to a constant offset.
+@usableFromInline
+package class StateNode<State: Sendable>: Node, @unchecked Sendable {
+  init(state: consuming State, runtime: Runtime) {
+    let pointer: UnsafeMutablePointer<State> = .allocate(capacity: 1)
+    pointer.initialize(to: state)
+    super.init(runtime: runtime, base: UnsafeMutableRawPointer(pointer), size: MemoryLayout<State>.size)
+  }
+
+  deinit {
+    pointer.deinitialize(count: 1).deallocate()
+  }
+
+  final var pointer: UnsafeMutablePointer<State> { base.assumingMemoryBound(to: State.self) }
+  final override var storedState: any Sendable { pointer.pointee }
+  final override func copyState() -> StateCopy { StateCopy(of: UnsafePointer(pointer)) }
+
+  @inlinable @inline(__always)
+  static func range<Value>(of keyPath: KeyPath<State, Value>) -> ByteRange {
+    ByteRange(keyPath) ?? ByteRange(start: 0, count: MemoryLayout<State>.size)
+  }
+
+  /// Reads a field for `run`, or for a view if that is `nil`.
+  @inlinable @inline(__always)
+  package final func read<Value>(_ keyPath: KeyPath<State, Value>, by run: Run?) -> Value {
+    let isPlain: Bool = runtime.openWrites == 0 && !hasStaleFields && run?.isLive ?? true
+    let state: UnsafeMutableRawPointer = isPlain ? base : prepareRead(Self.range(of: keyPath), of: keyPath, by: run)
+    guard let range = ByteRange(keyPath) else {
+      return state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath]
+    }
+    return (state + range.start).assumingMemoryBound(to: Value.self).pointee
+  }
+
+  /// A field, changed in place.
+  @inlinable
+  package final subscript<Value>(keyPath: WritableKeyPath<State, Value>, by accessor: Accessor) -> Value {
+    @inline(__always) get { read(keyPath, by: nil) }
+    @inline(__always) _modify {
+      let range: ByteRange = Self.range(of: keyPath)
+      let state: UnsafeMutableRawPointer =
+        beginPlainWrite(range, by: accessor) ? base : beginWrite(range, of: keyPath, kind: .inPlace, by: accessor)
+      defer { runtime.endWrite() }
+      if ByteRange(keyPath) != nil {
+        yield &(state + range.start).assumingMemoryBound(to: Value.self).pointee
+      } else {
+        yield &state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath]
+      }
+    }
+  }
+
+  /// Assigns a field. If the value equals the old one, only a view's own write notifies.
+  @inlinable @inline(__always)
+  package final func assign<Value>(_ value: Value, to keyPath: WritableKeyPath<State, Value>, by accessor: Accessor) {
+    let range: ByteRange = Self.range(of: keyPath)
+    var state: UnsafeMutableRawPointer = base
+    if !beginPlainWrite(range, by: accessor) {
+      let isRepeat: Bool = needsComparison(range, by: accessor) && isSame(value, asAt: keyPath)
+      state = beginWrite(range, of: keyPath, kind: isRepeat ? .repeating : .replacing, by: accessor)
+    }
+    if ByteRange(keyPath) != nil {
+      (state + range.start).assumingMemoryBound(to: Value.self).pointee = value
+    } else {
+      state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath] = value
+    }
+    runtime.endWrite()
+  }
+
+  @usableFromInline
+  final func isSame<Value>(_ value: Value, asAt keyPath: KeyPath<State, Value>) -> Bool {
+    Sameness()(value, read(keyPath, by: nil))
+  }
+}
+
+extension Node {
+  /// Whether a view's write still counts. What was posted earlier goes first.
+  @usableFromInline
+  package final var acceptsBindings: Bool {
+    runtime.readMailFirst()
+    return !isClosed
+  }
+
+  /// Opens a write that concerns no one else and overlaps nothing. Returns false if `beginWrite` is needed instead.
+  @inlinable @inline(__always)
+  final func beginPlainWrite(_ range: ByteRange, by accessor: Accessor) -> Bool {
+    guard case .handle(let run) = accessor, run.isLive, runtime.openWrites == 0,
+      !isConnected.load(ordering: .acquiring) || isUnconcerned(by: range)
+    else { return false }
+    runtime.outermostWrite = range.offset(by: base)
+    runtime.openWrites = 1
+    return true
+  }
+
+  @usableFromInline
+  final func isUnconcerned(by range: ByteRange) -> Bool {
+    guard !runtime.isRecording, extras?.attachment == nil, extras?.links.isEmpty ?? true else { return false }
+    guard let observers else { return true }
+    return !observers.hasNews && !observers.isWatching(range)
+  }
+
+  /// Whether anyone could tell an equal value from a different one.
+  @usableFromInline
+  final func needsComparison(_ range: ByteRange, by accessor: Accessor) -> Bool {
+    switch accessor {
+    // An observer that writes back what it was given is not a view that needs refreshing.
+    case .binding: return runtime.isDelivering
+    case .handle(let run) where !run.isLive: return false
+    default: break
+    }
+    var (node, range): (Node, ByteRange) = (self, range)
+    while true {
+      if let observers = node.observers, observers.hasNews || observers.isWatching(range) { return true }
+      guard let link = node.extras?.attachment?.link else { return false }
+      (node, range) = (link.parent, link.range)
+    }
+  }
+}

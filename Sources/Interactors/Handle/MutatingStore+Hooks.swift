@@ -1,0 +1,58 @@
+import CueHooks
+import CueObservation
+
+extension MutatingStore {
+  /// A hook that assigns each element of `source` to a field.
+  public func assigning<Source: AsyncSequence & Sendable>(
+    _ source: Source, to keyPath: WritableKeyPath<State, Source.Element>
+  ) -> HookStream where Source.Element: Sendable {
+    HookStream(source) { self[keyPath] = $0 }
+  }
+
+  /// A hook that starts an action for each element of `source`; `nil` skips the element.
+  ///
+  /// It does not wait for the actions, so their policies decide what happens when they overlap.
+  public func dispatching<Source: AsyncSequence & Sendable>(
+    _ source: Source, fileID: StaticString = #fileID, line: UInt = #line,
+    as action: @escaping @Sendable (Source.Element) -> Action?
+  ) -> HookStream where Source.Element: Sendable {
+    HookStream(source) { if let action = action($0) { self.start(action, fileID: fileID, line: line) } }
+  }
+
+  /// Reads a field in `onHook`, and starts the hook again whenever that field has another value.
+  ///
+  /// The old run is called off in the notification of the change, so nothing from its source is written afterwards.
+  ///
+  /// ```swift
+  /// guard let room = store.watch(\.roomID) else { return .idle }
+  /// return HookStream(service.messages(in: room)) { store.messages.append($0) }
+  /// ```
+  public func watch<Value: Equatable & Sendable>(_ keyPath: KeyPath<State, Value>) -> Value {
+    let value: Value = self[keyPath]
+    guard isAllowed("watch(_:)") else { return value }
+    guard let run = run as? HookRun else {
+      runtime.report(StoreMisuse.watchOutsideHook, from: engine.describe(run))
+      return value
+    }
+    let name: String = engine.describe(run)
+    engine.observe(keyPath, startingWithCurrent: false, during: run.lifetime.makeChild(), origin: { name }) {
+      if $0 != value { run.hook.restart() }
+    }
+    return value
+  }
+
+  /// Stops a hook: it unsubscribes, and a handler in flight is called off.
+  public func stopHook(_ hook: some Hashable & Sendable) {
+    if isAllowed("stopHook(_:)") { engine.hook(hook)?.stop(reason: .stopped) }
+  }
+
+  /// Starts a hook that is stopped, has ended or failed, or is waiting to retry.
+  public func startHook(_ hook: some Hashable & Sendable) {
+    if isAllowed("startHook(_:)") { engine.hook(hook)?.resume() }
+  }
+
+  /// A hook's current status, then each later one.
+  public func statuses(of hook: some Hashable & Sendable) -> Flow<HookStatus, Never> {
+    engine.statuses(of: hook)
+  }
+}

@@ -1,0 +1,46 @@
+/// Where a store runs. It is all that differs between `Store`, `BackgroundStore` and `TestStore`.
+package protocol Host: AnyObject, Sendable {
+  typealias Operation = @isolated(any) @Sendable () async -> Void
+
+  var executor: UnownedSerialExecutor { get }
+  var isMainActor: Bool { get }
+
+  /// Starts a task and runs it to its first suspension. Called on the executor.
+  func start(_ run: Run, name: String?, operation: @escaping Operation) -> Task<Void, Never>
+
+  /// Runs `work` on the executor, ahead of any job that is enqueued there later. Called from any thread.
+  func enqueue(_ work: @escaping @Sendable () -> Void)
+
+  /// Goes to the back of the executor's queue.
+  func yield(isolation: isolated any Actor) async
+
+  /// Runs `body`, which subscribes to sources on behalf of `run`.
+  func subscribe(for run: Run, _ body: () -> Void)
+
+  /// Makes `run` progress, on a host that does not by itself.
+  nonisolated(nonsending) func drive(until run: Run) async
+
+  /// A number in `0..<1`.
+  func random() -> Double
+}
+
+extension Host {
+  package func subscribe(for run: Run, _ body: () -> Void) { body() }
+  package nonisolated(nonsending) func drive(until run: Run) async {}
+  package func random() -> Double { .random(in: 0..<1) }
+  package func yield(isolation: isolated any Actor) async { await Task.yield() }
+}
+
+/// Gives a closure the isolation of the actor that it captures, as `Task.init` does.
+@inline(__always)
+package func inheritingIsolation(@_inheritActorContext _ operation: @escaping Host.Operation) -> Host.Operation {
+  operation
+}
+
+extension Actor {
+  /// `assumeIsolated` without its check, for code that is on this actor's executor by construction.
+  @inlinable @inline(__always)
+  package nonisolated func onExecutor<Result>(_ body: (isolated Self) -> Result) -> Result {
+    withoutActuallyEscaping(body) { unsafeBitCast($0, to: ((Self) -> Result).self)(self) }
+  }
+}

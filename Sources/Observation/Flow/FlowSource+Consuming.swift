@@ -1,0 +1,57 @@
+extension FlowSource {
+  /// Calls `onElement` synchronously for each element, on the sender's thread, until the token goes.
+  ///
+  /// Calls never overlap: an element sent during one is delivered after it, by the thread that is delivering.
+  public func sink(
+    _ onElement: @escaping @Sendable (Element) -> Void, onFinish: @escaping @Sendable (Failure?) -> Void
+  ) -> SubscriptionToken {
+    let lifetime: Lifetime = Lifetime()
+    flow.subscribe(
+      Sink(lifetime: lifetime) { element, _ in
+        if !lifetime.hasEnded { onElement(element) }
+      } finish: { failure in
+        guard !lifetime.hasEnded else { return }
+        lifetime.end()
+        onFinish(failure)
+      })
+    return SubscriptionToken(lifetime)
+  }
+
+  /// The first element, or `nil` if the flow finishes without one.
+  /// - Throws: ``FlowTimeout`` after `timeout`, `CancellationError`, or the flow's own error.
+  public nonisolated(nonsending) func first(
+    timeout: Duration, clock: some Clock<Duration> = ContinuousClock()
+  ) async throws -> Element? {
+    var iterator: Flow<Element, any Error>.Iterator = prefix(1).timeout(after: timeout, clock: clock)
+      .makeAsyncIterator()
+    if let element = try await iterator.next(isolation: #isolation) { return element }
+    try Task.checkCancellation()
+    return nil
+  }
+}
+
+extension FlowSource where Failure == Never {
+  /// Calls `onElement` synchronously for each element, on the sender's thread, until the token goes.
+  public func sink(_ onElement: @escaping @Sendable (Element) -> Void) -> SubscriptionToken {
+    sink(onElement, onFinish: { _ in })
+  }
+
+  /// Assigns each element to a property of `object`, on the main actor, without retaining the object.
+  ///
+  /// It ends when the token goes, or with the first element after the object has gone.
+  @MainActor
+  public func assign<Root: AnyObject>(
+    to keyPath: ReferenceWritableKeyPath<Root, Element>, on object: Root
+  ) -> SubscriptionToken {
+    let lifetime: Lifetime = Lifetime()
+    var iterator: Flow<Element, Never>.Iterator = flow.makeAsyncIterator()
+    lifetime.onEnd { [subscription = iterator.subscription] in subscription.cancel() }
+    Task { [weak object] in
+      while let element = await iterator.next(isolation: MainActor.shared), !lifetime.hasEnded, let object {
+        object[keyPath: keyPath] = element
+      }
+      lifetime.end()
+    }
+    return SubscriptionToken(lifetime)
+  }
+}

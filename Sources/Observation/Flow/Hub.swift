@@ -1,0 +1,92 @@
+/// Hands each element to every subscriber, in one order for all. It is the core of broadcasts and current values.
+final class Hub<Element: Sendable, Failure: Error>: Sendable {
+  private struct Subscriber {
+    let sink: Sink<Element, Failure>
+    let lane: Lane
+  }
+
+  private struct State {
+    var subscribers: Roster<Subscriber> = Roster()
+    /// Set only in a hub that replays its latest element.
+    var current: Element?
+    /// Elements sent while no one listened, in a hub that keeps them for the next subscriber.
+    var unheard: [Element] = []
+    var isFinished: Bool = false
+    var failure: Failure?
+  }
+
+  private typealias Effect = Serializer<State>.Effect
+
+  private let serializer: Serializer<State>
+  private let buffering: Buffering
+  private let onDrop: (@Sendable (Element) -> Void)?
+  private let unheardLimit: Int
+
+  init(current: Element?, buffering: Buffering, onDrop: (@Sendable (Element) -> Void)?, unheardLimit: Int = 0) {
+    self.unheardLimit = unheardLimit
+    serializer = Serializer(State(current: current))
+    self.buffering = buffering
+    self.onDrop = onDrop
+  }
+
+  var current: Element? { serializer.withLock { $0.current } }
+  var subscriberCount: Int { serializer.withLock { $0.subscribers.count } }
+
+  func subscribe(_ sink: Sink<Element, Failure>) {
+    let subscriber: Subscriber = Subscriber(sink: sink, lane: Lane(buffering))
+    var key: Int?
+    serializer.submit { state in
+      guard !state.isFinished else { return Effect { [failure = state.failure] in sink.finish(failure) } }
+      key = state.subscribers.add(subscriber)
+      let first: [Element] = state.current.map { [$0] } ?? exchange(&state.unheard, with: [])
+      guard !first.isEmpty else { return nil }
+      return Effect { for element in first { self.deliver(element, to: subscriber, mayOverflow: true) } }
+    }
+    guard let key else { return }
+    sink.lifetime.onEnd { _ = self.serializer.withLock { $0.subscribers.remove(key) } }
+  }
+
+  /// Sends what `next` makes of the current element, as one atomic step.
+  func send(mayOverflow: Bool = true, _ next: (inout Element?) -> Element?) {
+    serializer.submit { state in
+      guard !state.isFinished, let element = next(&state.current) else { return nil }
+      guard state.subscribers.count > 0 else {
+        guard unheardLimit > 0 else { return nil }
+        state.unheard.append(element)
+        guard state.unheard.count > unheardLimit else { return nil }
+        return Effect { [onDrop, dropped = state.unheard.removeFirst()] in onDrop?(dropped) }
+      }
+      return Effect { [subscribers = state.subscribers] in
+        subscribers.forEachMember { self.deliver(element, to: $0, mayOverflow: mayOverflow) }
+      }
+    }
+  }
+
+  func waitForRoom(isolation: isolated (any Actor)?) async {
+    while !Task.isCancelled,
+      let full = serializer.withLock({ $0.subscribers }).members.first(where: {
+        $0.lane.isFull && !$0.sink.lifetime.hasEnded
+      })
+    {
+      await full.lane.waitForRoom(during: full.sink.lifetime)
+    }
+  }
+
+  func finish(_ failure: Failure?) {
+    serializer.submit { state in
+      guard !state.isFinished else { return nil }
+      state.isFinished = true
+      state.failure = failure
+      return Effect { [subscribers = state.subscribers.removeAll()] in
+        for subscriber in subscribers where !subscriber.sink.lifetime.hasEnded { subscriber.sink.finish(failure) }
+      }
+    }
+  }
+
+  private func deliver(_ element: Element, to subscriber: Subscriber, mayOverflow: Bool) {
+    guard !subscriber.sink.lifetime.hasEnded else { return }
+    var ticket: Ticket = subscriber.lane.ticket(for: element, onDrop: onDrop)
+    ticket.mayOverflow = mayOverflow
+    subscriber.sink.send(element, ticket)
+  }
+}

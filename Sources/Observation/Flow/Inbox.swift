@@ -1,0 +1,104 @@
+/// A subscription that buffers for an asynchronous consumer.
+package protocol BufferedSubscription: AnyObject, Sendable {
+  /// How many elements have arrived so far.
+  var arrivals: Int { get }
+  func cancel()
+}
+
+/// Where a flow's pushed elements wait until the consumer asks for them.
+final class Inbox<Element: Sendable, Failure: Error>: BufferedSubscription {
+  private typealias Entry = Backlog<Element>.Entry
+  private typealias Waiter = UnsafeContinuation<Void, Never>
+
+  private struct State {
+    var backlog: Backlog<Element> = Backlog()
+    var arrivals: Int = 0
+    var isClosed: Bool = false
+    var failure: Failure?
+    /// More than one only if copies of an iterator are used at once.
+    var waiters: [Waiter] = []
+
+    mutating func takeWaiters() -> [Waiter] {
+      defer { waiters = [] }
+      return waiters
+    }
+  }
+
+  let lifetime: Lifetime = Lifetime()
+  private let state: Locked<State> = Locked(State())
+
+  var sink: Sink<Element, Failure> {
+    Sink(lifetime: lifetime, send: { self.receive($0, $1) }, finish: { self.close(with: $0, discarding: false) })
+  }
+
+  var arrivals: Int { state.withLock { $0.arrivals } }
+
+  func cancel() {
+    close(with: nil, discarding: true)
+  }
+
+  func next(isolation: isolated (any Actor)?) async throws(Failure) -> Element? {
+    while !Task.isCancelled {
+      var dropped: [Entry] = []
+      var isClosed: Bool = false
+      var failure: Failure?
+      let entry: Entry? = state.withLock { state in
+        if let entry = state.backlog.popFirst(dropped: &dropped) { return entry }
+        (isClosed, failure) = (state.isClosed, state.failure.take())
+        return nil
+      }
+      for entry in dropped { entry.ticket.reportDrop?() }
+      if let entry {
+        entry.ticket.lane?.didConsume()
+        return entry.element
+      }
+      if let failure { throw failure }
+      if isClosed { return nil }
+      await waitForNews(isolation: isolation)
+    }
+    cancel()
+    return nil
+  }
+
+  private func waitForNews(isolation: isolated (any Actor)?) async {
+    let activity: Activity? = Activity.local.get()
+    activity?.begin(.stream)
+    defer { activity?.end(.stream) }
+    await withTaskCancellationHandler {
+      await withUnsafeContinuation { (waiter: Waiter) in
+        let hasNews: Bool = state.withLock { state in
+          guard state.backlog.isEmpty && !state.isClosed else { return true }
+          state.waiters.append(waiter)
+          return false
+        }
+        if hasNews { waiter.resume() }
+      }
+    } onCancel: {
+      cancel()
+    }
+  }
+
+  private func receive(_ element: Element, _ ticket: Ticket) {
+    var dropped: [Entry] = []
+    let waiters: [Waiter] = state.withLock { state in
+      guard !state.isClosed else { return [] }
+      state.arrivals &+= 1
+      state.backlog.append(Entry(element: element, ticket: ticket), dropped: &dropped)
+      return state.takeWaiters()
+    }
+    for entry in dropped { entry.ticket.reportDrop?() }
+    for waiter in waiters { waiter.resume() }
+  }
+
+  private func close(with failure: Failure?, discarding: Bool) {
+    var discarded: Backlog<Element> = Backlog()
+    let waiters: [Waiter] = state.withLock { state in
+      if discarding { swap(&discarded, &state.backlog) }
+      if discarding || !state.isClosed { state.failure = failure }
+      state.isClosed = true
+      return state.takeWaiters()
+    }
+    lifetime.end()
+    for waiter in waiters { waiter.resume() }
+  }
+}

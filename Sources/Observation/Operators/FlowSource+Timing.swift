@@ -1,0 +1,117 @@
+/// The error of a flow that was silent for too long.
+public struct FlowTimeout: Error, Equatable, CustomStringConvertible {
+  /// How long the flow was given.
+  public let limit: Duration
+
+  /// Says how long was waited.
+  public var description: String { "No element arrived within \(limit)." }
+}
+
+extension FlowSource {
+  /// The elements that are followed by `interval` of silence.
+  ///
+  /// When the source finishes or fails, an element still waiting is sent first, at once.
+  public func debounce(
+    for interval: Duration, clock: some Clock<Duration> = ContinuousClock()
+  ) -> Flow<Element, Failure> {
+    let timekeeper: any Timekeeper = StoreClock(clock).timekeeper
+    return Flow { [flow] sink in
+      let stage: Stage<(Element, Ticket)?, Element, Failure> = Stage(nil, into: sink, timekeeper: timekeeper)
+      stage.onAlarm = { $0.sendHeld() }
+      stage.attach(flow) { stage, element, ticket in
+        stage.state = (element, ticket)
+        stage.deadline = timekeeper.elapsed + interval
+      } onFinish: { stage, failure in
+        stage.sendHeld()
+        stage.finish(failure)
+      }
+    }
+  }
+
+  /// At most one element each `interval`: the first at once, then the latest of each interval at its end.
+  ///
+  /// When the source finishes or fails, an element still waiting is sent first, at once.
+  public func throttle(
+    for interval: Duration, clock: some Clock<Duration> = ContinuousClock()
+  ) -> Flow<Element, Failure> {
+    let timekeeper: any Timekeeper = StoreClock(clock).timekeeper
+    return Flow { [flow] sink in
+      let stage: Stage<(Element, Ticket)?, Element, Failure> = Stage(nil, into: sink, timekeeper: timekeeper)
+      let release: @Sendable (Stage<(Element, Ticket)?, Element, Failure>) -> Void = { stage in
+        if stage.state != nil { stage.deadline = timekeeper.elapsed + interval }
+        stage.sendHeld()
+      }
+      stage.onAlarm = release
+      stage.attach(flow) { stage, element, ticket in
+        stage.state = (element, ticket)
+        if stage.deadline == nil { release(stage) }
+      } onFinish: { stage, failure in
+        stage.sendHeld()
+        stage.finish(failure)
+      }
+    }
+  }
+
+  /// The elements in arrays of `count`. What is left when the source finishes or fails is sent first.
+  public func collect(count: Int) -> Flow<[Element], Failure> {
+    collect(count: count, window: nil)
+  }
+
+  /// The elements in arrays, each sent `interval` after its first element, or sooner on reaching `count`.
+  ///
+  /// No array is empty. What is left when the source finishes or fails is sent first.
+  public func collect(
+    for interval: Duration, count: Int = .max, clock: some Clock<Duration> = ContinuousClock()
+  ) -> Flow<[Element], Failure> {
+    collect(count: count, window: (interval, StoreClock(clock).timekeeper))
+  }
+
+  /// The same elements, failing with ``FlowTimeout`` if `limit` passes before the first or between two.
+  public func timeout(
+    after limit: Duration, clock: some Clock<Duration> = ContinuousClock()
+  ) -> Flow<Element, any Error> {
+    let timekeeper: any Timekeeper = StoreClock(clock).timekeeper
+    return Flow { [flow] sink in
+      let stage: Stage<Void, Element, any Error> = Stage((), into: sink, timekeeper: timekeeper)
+      stage.onAlarm = { $0.finish(FlowTimeout(limit: limit)) }
+      stage.attach(flow) { stage, element, ticket in
+        stage.deadline = timekeeper.elapsed + limit
+        stage.send(element, ticket)
+      } onFinish: {
+        $0.finish($1)
+      }
+      stage.run { if $0.deadline == nil { $0.deadline = timekeeper.elapsed + limit } }
+    }
+  }
+
+  private func collect(
+    count: Int, window: (interval: Duration, timekeeper: any Timekeeper)?
+  ) -> Flow<[Element], Failure> {
+    Flow { [flow] sink in
+      let stage: Stage<([Element], Ticket)?, [Element], Failure> = Stage(
+        nil, into: sink, timekeeper: window?.timekeeper)
+      stage.onAlarm = { $0.sendHeld() }
+      stage.attach(flow) { stage, element, ticket in
+        if stage.state == nil {
+          stage.state = ([], Ticket(lane: ticket.lane))
+          stage.deadline = window.map { $0.timekeeper.elapsed + $0.interval }
+        }
+        // A batch may be dropped only if all of it came from one source that allows silent drops.
+        if stage.state?.1.lane !== ticket.lane || ticket.reportDrop != nil { stage.state?.1 = .lossless }
+        stage.state?.0.append(element)
+        guard stage.state?.0.count ?? 0 >= count else { return }
+        stage.deadline = nil
+        stage.sendHeld()
+      } onFinish: { stage, failure in
+        stage.sendHeld()
+        stage.finish(failure)
+      }
+    }
+  }
+}
+
+extension Stage where State == (Output, Ticket)? {
+  fileprivate func sendHeld() {
+    if let (element, ticket) = state.take() { send(element, ticket) }
+  }
+}

@@ -1,0 +1,36 @@
+import Synchronization
+
+/// Ties the tasks of one action or hook to a test's queue, and tells the test what they wait for.
+///
+/// It travels as a task-local value, and is absent outside tests.
+package final class Activity: Sendable {
+  package enum Wait {
+    case clock, stream, gate
+  }
+
+  package static let local: TaskLocal<Activity?> = TaskLocal(wrappedValue: nil)
+
+  package let executor: any TaskExecutor
+  private let waits: Locked<[Wait: Int]> = Locked([:])
+
+  package init(executor: any TaskExecutor) {
+    self.executor = executor
+  }
+
+  package func isWaiting(on wait: Wait) -> Bool { waits.withLock { $0[wait, default: 0] > 0 } }
+  package func begin(_ wait: Wait) { waits.withLock { $0[wait, default: 0] += 1 } }
+  package func end(_ wait: Wait) { waits.withLock { $0[wait, default: 0] -= 1 } }
+
+  /// Starts helper work for a subscription, on the test's queue if `activity` is a test's, until `lifetime` ends.
+  package static func startTask(
+    in activity: Activity?, lifetime: Lifetime, _ operation: @escaping @Sendable () async -> Void
+  ) {
+    let task: Task<Void, Never> =
+      if let activity {
+        local.withValue(activity) { Task(executorPreference: activity.executor, operation: operation) }
+      } else {
+        Task(operation: operation)
+      }
+    lifetime.onEnd { task.cancel() }
+  }
+}

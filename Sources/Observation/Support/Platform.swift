@@ -1,0 +1,33 @@
+#if canImport(Darwin)
+  import Darwin
+#elseif canImport(Glibc)
+  import Glibc
+#elseif canImport(Musl)
+  import Musl
+#endif
+
+/// The few things that the core asks of the C library.
+package enum Platform {
+  /// Writes a line to standard error in one call where it can, so that lines from two threads do not mix.
+  package static func printError(_ line: String) {
+    var rest: ArraySlice<UInt8> = Array((line + "\n").utf8)[...]
+    while !rest.isEmpty {
+      let written: Int = rest.withUnsafeBytes { write(STDERR_FILENO, $0.baseAddress, $0.count) }
+      if written < 0 && errno == EINTR { continue }
+      guard written > 0 else { return }
+      rest = rest.dropFirst(written)
+    }
+  }
+
+  /// Whether standard error is a terminal whose user has not asked for plain text.
+  package static var standardErrorTakesColor: Bool {
+    isatty(STDERR_FILENO) == 1 && (getenv("NO_COLOR")?.pointee ?? 0) == 0
+      && getenv("TERM").map { String(cString: $0) } != "dumb"
+  }
+
+  package static var threadIdentifier: UInt { withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) } }
+
+  package static func bytesMatch(_ first: UnsafeRawPointer, _ second: UnsafeRawPointer, count: Int) -> Bool {
+    memcmp(first, second, count) == 0
+  }
+}

@@ -1,0 +1,49 @@
+/// Members in the order they joined, each removable by its key in amortised O(log n).
+package struct Roster<Member> {
+  private var entries: [(key: Int, member: Member?)] = []
+  private var nextKey: Int = 0
+  package private(set) var count: Int = 0
+
+  package init() {}
+
+  package var wasEverUsed: Bool { nextKey > 0 }
+  package var members: [Member] { entries.compactMap(\.member) }
+
+  package mutating func add(_ member: Member) -> Int {
+    nextKey += 1
+    count += 1
+    entries.append((nextKey, member))
+    return nextKey
+  }
+
+  package func member(_ key: Int) -> Member? { index(of: key).flatMap { entries[$0].member } }
+
+  /// Returns the member, so that the caller can release it outside a lock.
+  package mutating func remove(_ key: Int) -> Member? {
+    guard let index = index(of: key), let member = entries[index].member.take() else { return nil }
+    count -= 1
+    if count * 2 <= entries.count { entries = entries.filter { $0.member != nil } }
+    return member
+  }
+
+  package mutating func removeAll() -> [Member] {
+    defer { (entries, count) = ([], 0) }
+    return members
+  }
+
+  @inline(__always)
+  package func forEachMember(_ body: (Member) -> Void) {
+    for case (_, let member?) in entries { body(member) }
+  }
+
+  private func index(of key: Int) -> Int? {
+    var range: Range<Int> = entries.indices
+    while !range.isEmpty {
+      let middle: Int = range.lowerBound + range.count / 2
+      range = entries[middle].key < key ? middle + 1..<range.upperBound : range.lowerBound..<middle
+    }
+    return range.lowerBound < entries.count && entries[range.lowerBound].key == key ? range.lowerBound : nil
+  }
+}
+
+extension Roster: Sendable where Member: Sendable {}

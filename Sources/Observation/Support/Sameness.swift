@@ -1,0 +1,36 @@
+/// Decides whether two values of a type that may not be `Equatable` are the same.
+///
+/// Identical bytes are the same value as long as both are alive, because a shared buffer is copied before it is
+/// changed. Otherwise `==` decides; without it, values whose bytes differ count as different.
+package struct Sameness<Value> {
+  private let equals: ((Value, Value) -> Bool)?
+
+  package init() {
+    equals = (Value.self as? any Equatable.Type).flatMap { Self.equality(of: $0) }
+  }
+
+  package func callAsFunction(_ first: Value, _ second: Value) -> Bool {
+    withUnsafePointer(to: first) { first in
+      withUnsafePointer(to: second) { second in
+        Platform.bytesMatch(first, second, count: MemoryLayout<Value>.size)
+          || (equals?(first.pointee, second.pointee) ?? Self.matchWithoutPadding(first, second))
+      }
+    }
+  }
+
+  private static func equality<Concrete: Equatable>(of _: Concrete.Type) -> ((Value, Value) -> Bool)? {
+    // `Concrete` is `Value` itself, opened from its metatype.
+    { unsafeBitCast($0, to: Concrete.self) == unsafeBitCast($1, to: Concrete.self) }
+  }
+
+  /// Copies both values onto zeroed memory, where the gaps between their fields cannot differ by chance.
+  private static func matchWithoutPadding(_ first: UnsafePointer<Value>, _ second: UnsafePointer<Value>) -> Bool {
+    let copies: UnsafeMutablePointer<Value> = .allocate(capacity: 2)
+    defer { copies.deinitialize(count: 2).deallocate() }
+    UnsafeMutableRawBufferPointer(start: copies, count: MemoryLayout<Value>.stride * 2)
+      .copyBytes(from: repeatElement(0, count: MemoryLayout<Value>.stride * 2))
+    copies.initialize(from: first, count: 1)
+    (copies + 1).initialize(from: second, count: 1)
+    return Platform.bytesMatch(copies, copies + 1, count: MemoryLayout<Value>.size)
+  }
+}

@@ -1,0 +1,140 @@
+import CueHooks
+import CueInteractors
+import CueObservation
+
+/// A store on an executor of its own, for servers and for work off the main actor. It runs the same interactors.
+///
+/// Every call may be made from any thread. Calls go through one mailbox and take effect in order, so a read sees the
+/// first stretch of every action dispatched before it.
+@dynamicMemberLookup
+public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable {
+  package let engine: Engine<State, Action>
+
+  /// Makes a store, and subscribes its hooks before returning.
+  /// - Parameters:
+  ///   - state: The first state.
+  ///   - interactor: The feature's logic.
+  ///   - clock: What `store.clock` reads and sleeps on.
+  ///   - onError: Gets each error that leaves a handler, and each misuse. By default they go to standard error.
+  public init(
+    state: State, interactor: some Interactor<State, Action>, clock: some Clock<Duration> = ContinuousClock(),
+    onError: (@Sendable (StoreIssue) -> Void)? = nil
+  ) {
+    let host: BackgroundHost = BackgroundHost()
+    let engine: Engine<State, Action> = .make(
+      state: state, interactor: interactor, runtime: Runtime(host: host, clock: StoreClock(clock), onError: onError))
+    self.engine = engine
+    host.runFirst {
+      DebugStore.attachIfEnabled(to: engine)
+      engine.activate()
+    }
+  }
+
+  /// Makes a store that only holds state.
+  public convenience init(state: State) where Action == Never {
+    self.init(state: state, interactor: InertInteractor())
+  }
+
+  deinit {
+    engine.release()
+  }
+
+  /// The whole state.
+  public var state: State {
+    get async { await self[dynamicMember: \.self] }
+  }
+
+  /// A field of the state.
+  public subscript<Value: Sendable>(dynamicMember keyPath: KeyPath<State, Value> & Sendable) -> Value {
+    get async { await ask { $0.read(keyPath, by: nil) } }
+  }
+
+  /// The state's fields as flows.
+  public var publisher: StatePublisher<State> { StatePublisher(engine) }
+
+  /// Starts an action.
+  public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) {
+    start(action, fileID: fileID, line: line)
+  }
+
+  /// Runs an action and waits for it. Cancelling the calling task cancels the handler, and fences nothing.
+  @discardableResult
+  public nonisolated(nonsending) func dispatch(
+    _ action: Action, fileID: StaticString = #fileID, line: UInt = #line
+  ) async -> ActionOutcome {
+    await start(action, fileID: fileID, line: line).run.outcomeForCaller()
+  }
+
+  /// Starts an action, and returns the means to cancel or await it.
+  @discardableResult
+  public func start(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
+    engine.post(action, site: CallSite(fileID, line))
+  }
+
+  /// Calls off the actions, running or queued, that have this identifier.
+  public func cancel(id: some Hashable & Sendable) {
+    tell { $0.cancel(id: id) }
+  }
+
+  /// Calls off every action of this store and its children. Hooks go on.
+  public func cancelAll() {
+    tell { $0.cancelAll(sparing: nil) }
+  }
+
+  /// Calls off every action, replaces the state once their clean-ups have run, and starts the hooks again.
+  public func reset(to state: State) {
+    tell { $0.reset(to: state, sparing: nil) }
+  }
+
+  /// The one-off events of one type that handlers emit. Each subscriber gets each event once.
+  public func events<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
+    engine.events(of: type)
+  }
+
+  /// A hook's current status, then each later one.
+  public nonisolated(nonsending) func statuses(of hook: some Hashable & Sendable) async -> Flow<HookStatus, Never> {
+    await ask { $0.statuses(of: hook) }
+  }
+
+  /// Stops a hook: it unsubscribes, and a handler in flight is called off.
+  public func stopHook(_ hook: some Hashable & Sendable) {
+    tell { $0.hook(hook)?.stop(reason: .stopped) }
+  }
+
+  /// Starts a hook that is stopped, has ended or failed, or is waiting to retry.
+  public func startHook(_ hook: some Hashable & Sendable) {
+    tell { $0.hook(hook)?.resume() }
+  }
+
+  /// Stops every hook of this store and of its present children.
+  public func stopHooks() {
+    tell { $0.forEachHook { $0.stop(reason: .stopped) } }
+  }
+
+  /// Starts every hook of this store and its children that is not running.
+  public func startHooks() {
+    tell { $0.forEachHook { $0.resume() } }
+  }
+
+  func tell(_ work: @escaping @Sendable (Engine<State, Action>) -> Void) {
+    engine.runtime.post { [engine] in work(engine) }
+  }
+
+  nonisolated(nonsending) func ask<Answer: Sendable>(
+    _ question: @escaping @Sendable (Engine<State, Action>) -> Answer
+  ) async -> Answer {
+    await withUnsafeContinuation { continuation in tell { continuation.resume(returning: question($0)) } }
+  }
+}
+
+extension BackgroundStore where Action: CancellableAction {
+  /// Calls off the actions, running or queued, that have this identifier.
+  public func cancel(id: Action.CancelIdentifier) {
+    tell { $0.cancel(id: id) }
+  }
+
+  /// Calls off the actions that have `action`'s identifier.
+  public func cancel(_ action: Action) {
+    if let id = action.cancelIdentifier { cancel(id: id) }
+  }
+}

@@ -1,0 +1,86 @@
+import CueInteractors
+import CueObservation
+
+extension Store {
+  /// Starts an action. Its handler has run up to its first suspension when this returns.
+  ///
+  /// From inside an observer, it starts when the current notification ends.
+  public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) {
+    start(action, fileID: fileID, line: line)
+  }
+
+  /// Runs an action and waits for it. Cancelling the calling task cancels the handler, and fences nothing.
+  ///
+  /// An action with no identifier, on a root store, runs in the calling task. The store cannot cancel that task, so
+  /// `cancelAll` and `reset` fence such an action and end its sleeps on `store.clock`, but do not interrupt other waits.
+  @inlinable @discardableResult
+  public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) async -> ActionOutcome {
+    engine.runtime.readMailFirst()
+    guard let handle = engine.beginInCallersTask(action, site: CallSite(fileID, line)) else {
+      return await dispatchInOwnTask(action, site: CallSite(fileID, line))
+    }
+    return await handle.perform(action)
+  }
+
+  /// Starts an action, as the plain `dispatch` does, and returns the means to cancel or await it.
+  @discardableResult
+  public func start(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
+    engine.runtime.readMailFirst()
+    return engine.start(action, site: CallSite(fileID, line))
+  }
+
+  /// Starts an action from any thread. Actions from one thread start in the order they were posted.
+  @discardableResult
+  public nonisolated func post(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
+    engine.post(action, site: CallSite(fileID, line))
+  }
+
+  /// Starts an action for each element of `source`, until the token goes; `nil` skips the element.
+  public func feed<Source: AsyncSequence & Sendable>(
+    from source: Source, fileID: StaticString = #fileID, line: UInt = #line,
+    as action: @escaping @Sendable (Source.Element) -> Action?
+  ) -> SubscriptionToken where Source.Element: Sendable {
+    let lifetime: Lifetime = Lifetime()
+    engine.feed(from: source, during: lifetime, site: CallSite(fileID, line), as: action)
+    return SubscriptionToken(lifetime)
+  }
+
+  /// Calls off the actions, running or queued, that have this identifier.
+  public func cancel(id: some Hashable & Sendable) {
+    engine.runtime.readMailFirst()
+    engine.cancel(id: id)
+  }
+
+  /// Calls off every action of this store and its children. Hooks go on.
+  public func cancelAll() {
+    engine.runtime.readMailFirst()
+    engine.cancelAll(sparing: nil)
+  }
+
+  /// Calls off every action, replaces the state once their clean-ups have run, and starts the hooks again.
+  public func reset(to state: State) {
+    engine.runtime.readMailFirst()
+    engine.reset(to: state, sparing: nil)
+  }
+
+  @usableFromInline
+  func dispatchInOwnTask(_ action: Action, site: CallSite) async -> ActionOutcome {
+    let run: Run = engine.makeRun(action, site: site)
+    run.noteCallersCancellation()
+    engine.submit(run)
+    return await run.outcomeForCaller()
+  }
+}
+
+extension Store where Action: CancellableAction {
+  /// Calls off the actions, running or queued, that have this identifier.
+  public func cancel(id: Action.CancelIdentifier) {
+    engine.runtime.readMailFirst()
+    engine.cancel(id: id)
+  }
+
+  /// Calls off the actions that have `action`'s identifier.
+  public func cancel(_ action: Action) {
+    if let id = action.cancelIdentifier { cancel(id: id) }
+  }
+}

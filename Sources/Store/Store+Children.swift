@@ -1,0 +1,78 @@
+import CueInteractors
+
+// The action type is usually inferred from the view that takes the store; `action:` names it where it is not.
+// A view that asks for a child is told when that child comes or goes, and not when its state changes.
+extension Store {
+  /// The store of the child in a field: the same object each time.
+  ///
+  /// Asking for a child that was not declared is reported, and gives a store that does nothing.
+  public func child<ChildState, ChildAction>(
+    _ keyPath: KeyPath<State, ChildState>, action: ChildAction.Type = ChildAction.self
+  ) -> Store<ChildState, ChildAction> {
+    findChild(at: keyPath, id: nil) ?? .inert(state: self[keyPath])
+  }
+
+  /// The store of the child in an optional, if it is there.
+  public func child<ChildState, ChildAction>(
+    _ keyPath: KeyPath<State, ChildState?>, action: ChildAction.Type = ChildAction.self
+  ) -> Store<ChildState, ChildAction>? {
+    findChild(at: keyPath, id: nil)
+  }
+
+  /// The store of the child in an enum, or an optional enum, if it is in this case.
+  public func child<Field, Enum, ChildState, ChildAction>(
+    _ keyPath: KeyPath<State, Field>, case embed: @escaping (ChildState) -> Enum,
+    action: ChildAction.Type = ChildAction.self
+  ) -> Store<ChildState, ChildAction>? {
+    findChild(at: keyPath, id: nil, caseName: CasePath(embed).name)
+  }
+
+  /// The store of one row of a list, if it is there.
+  public func child<ChildState, ChildAction>(
+    _ keyPath: KeyPath<State, IdentifiedList<ChildState>>, id: ChildState.ID,
+    action: ChildAction.Type = ChildAction.self
+  ) -> Store<ChildState, ChildAction>? {
+    findChild(at: keyPath, id: id)
+  }
+
+  /// The store of one screen of a navigation stack, if it is there and in this case.
+  public func child<Screen, ChildState, ChildAction>(
+    _ keyPath: KeyPath<State, ScreenStack<Screen>>, id: ScreenID, case embed: @escaping (ChildState) -> Screen,
+    action: ChildAction.Type = ChildAction.self
+  ) -> Store<ChildState, ChildAction>? {
+    findChild(at: keyPath, id: id, caseName: CasePath(embed).name)
+  }
+
+  /// The ids of a list's rows. A view that reads them is told when they change, and not when a row's state does.
+  public func ids<Row>(of keyPath: KeyPath<State, IdentifiedList<Row>>) -> [Row.ID] {
+    structure(of: keyPath).ids
+  }
+
+  /// The ids of a stack's screens. A view that reads them is told when they change, and not when a screen's state does.
+  public func ids<Screen>(of keyPath: KeyPath<State, ScreenStack<Screen>>) -> [ScreenID] {
+    structure(of: keyPath).ids
+  }
+
+  /// A store whose actions do nothing and which has no hooks or children, for previews. Bindings work.
+  public static func inert(state: State) -> Store {
+    Store(state: state, interactor: InertInteractor(), onError: { _ in })
+  }
+
+  private func structure<Field>(of keyPath: KeyPath<State, Field>) -> Field {
+    engine.trackStructure(of: keyPath) ? engine.read(keyPath, by: nil) : self[keyPath]
+  }
+
+  private func findChild<ChildState, ChildAction>(
+    at keyPath: AnyKeyPath, id: (any Hashable)?, caseName: ((ChildState) -> String?)? = nil
+  ) -> Store<ChildState, ChildAction>? {
+    let node: Node? = engine.child(at: keyPath, id: id, action: ChildAction.self, isTracked: true) { node, name in
+      guard let child = node as? Engine<ChildState, ChildAction> else { return false }
+      return caseName.map { $0(child.read(\.self, by: nil)) == name } ?? true
+    }
+    guard let child = node as? Engine<ChildState, ChildAction> else { return nil }
+    if let known = child.front as? Store<ChildState, ChildAction> { return known }
+    let store: Store<ChildState, ChildAction> = Store<ChildState, ChildAction>(child, isRoot: false)
+    child.front = store
+    return store
+  }
+}

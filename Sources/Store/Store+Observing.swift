@@ -1,0 +1,30 @@
+import CueInteractors
+import CueObservation
+
+extension Store {
+  /// The state's fields as flows.
+  public nonisolated var publisher: StatePublisher<State> { StatePublisher(engine) }
+
+  /// Calls `onChange` with a field's current value, then after each write that changes it, until the token goes.
+  ///
+  /// A computed property is evaluated after every write, so it should be cheap, and valid in every state.
+  public func observe<Value: Sendable>(
+    _ keyPath: KeyPath<State, Value>, fileID: StaticString = #fileID, line: UInt = #line,
+    onChange: @escaping @MainActor (Value) -> Void
+  ) -> SubscriptionToken {
+    let lifetime: Lifetime = Lifetime()
+    let site: CallSite = CallSite(fileID, line)
+    // Key paths are immutable, and this one is only described.
+    let path: Confined<AnyKeyPath> = Confined(keyPath)
+    if engine.isClosed { onChange(engine.read(keyPath, by: nil)) }
+    engine.observe(
+      keyPath, startingWithCurrent: true, during: lifetime, origin: { "the observer of \(path.value) at \(site)" }
+    ) { onChange($0) }
+    return SubscriptionToken(lifetime)
+  }
+
+  /// The one-off events of one type that handlers emit. Each subscriber gets each event once.
+  public nonisolated func events<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
+    engine.events(of: type)
+  }
+}

@@ -1,0 +1,94 @@
+import CueInteractors
+import CueObservation
+import Observation
+
+/// A feature's state on the main actor, changed by its interactor and observed field by field.
+///
+/// ```swift
+/// let store = Store(state: SearchState(), interactor: SearchInteractor())
+/// store.dispatch(.search("cue"))
+/// ```
+///
+/// Releasing the store calls off its actions and hooks. Releasing a child's store does nothing.
+@MainActor @dynamicMemberLookup
+public final class Store<State: Sendable, Action: Sendable>: Observable {
+  @usableFromInline package nonisolated let engine: Engine<State, Action>
+  private nonisolated let isRoot: Bool
+
+  package init(_ engine: Engine<State, Action>, isRoot: Bool) {
+    self.engine = engine
+    self.isRoot = isRoot
+  }
+
+  /// `prepare` runs before any hook does, so that a listener misses nothing.
+  package convenience init(
+    state: State, interactor: some Interactor<State, Action>, host: any Host, clock: StoreClock,
+    onError: (@MainActor (StoreIssue) -> Void)?, prepare: (Engine<State, Action>) -> Void = { _ in }
+  ) {
+    var report: (@Sendable (StoreIssue) -> Void)?
+    if let onError { report = { issue in MainActor.assumeIsolated { onError(issue) } } }
+    let runtime: Runtime = Runtime(host: host, clock: clock, onError: report)
+    self.init(.make(state: state, interactor: interactor, runtime: runtime), isRoot: true)
+    DebugStore.attachIfEnabled(to: engine)
+    prepare(engine)
+    engine.activate()
+  }
+
+  /// Makes a store, and subscribes its hooks before returning.
+  /// - Parameters:
+  ///   - state: The first state.
+  ///   - interactor: The feature's logic.
+  ///   - clock: What `store.clock` reads and sleeps on.
+  ///   - onError: Gets each error that leaves a handler, and each misuse. By default they go to standard error.
+  public convenience init(
+    state: State, interactor: some Interactor<State, Action>, clock: some Clock<Duration> = ContinuousClock(),
+    onError: (@MainActor (StoreIssue) -> Void)? = nil
+  ) {
+    self.init(state: state, interactor: interactor, host: MainHost.shared, clock: StoreClock(clock), onError: onError)
+  }
+
+  /// Makes a store that only holds state.
+  public convenience init(state: State) where Action == Never {
+    self.init(state: state, interactor: InertInteractor())
+  }
+
+  deinit {
+    if isRoot { engine.release() }
+  }
+
+  /// The whole state. A view that reads it is told of every change; one that reads a field, only of that field's.
+  @inlinable public var state: State { self[\.self] }
+
+  /// A field of the state. Writing is for bindings: it always notifies, so that a view drops an edit that was refused.
+  @inlinable public subscript<Value>(dynamicMember keyPath: WritableKeyPath<State, Value> & Sendable) -> Value {
+    @inline(__always) get { self[keyPath] }
+    set { self[keyPath] = newValue }
+    _modify { yield &self[keyPath] }
+  }
+
+  /// A read-only field of the state.
+  @inlinable public subscript<Value>(dynamicMember keyPath: KeyPath<State, Value> & Sendable) -> Value {
+    @inline(__always) get { self[keyPath] }
+  }
+
+  /// A field named by a key path in a variable, or one whose name the store's own members hide: `store[\.state]`.
+  ///
+  /// A write to a child that has been removed is ignored.
+  @inlinable public subscript<Value>(keyPath: WritableKeyPath<State, Value>) -> Value {
+    @inline(__always) get { engine.trackedRead(keyPath) }
+    set { if engine.acceptsBindings { engine.assign(newValue, to: keyPath, by: .binding) } }
+    _modify {
+      if engine.acceptsBindings {
+        yield &engine[keyPath, by: .binding]
+      } else {
+        var ignored: Value = engine.read(keyPath, by: nil)
+        yield &ignored
+      }
+    }
+  }
+
+  /// A read-only field named by a key path. A view is told only when that part changes, however deep it lies.
+  @inlinable public subscript<Value>(keyPath: KeyPath<State, Value>) -> Value {
+    @inline(__always) get { engine.trackedRead(keyPath) }
+  }
+}

@@ -1,0 +1,105 @@
+/// One departure from the usual order: at the choice numbered `position`, option `index` of `count` was taken.
+struct Departure: Equatable, Sendable {
+  let position: Int
+  let index: Int
+  let count: Int
+}
+
+/// The SplitMix64 generator, so that a seed means the same on every platform and toolchain.
+struct SplitMix {
+  var seed: UInt64
+
+  mutating func next() -> UInt64 {
+    seed &+= 0x9E37_79B9_7F4A_7C15
+    let first: UInt64 = (seed ^ (seed >> 30)) &* 0xBF58_476D_1CE4_E5B9
+    let second: UInt64 = (first ^ (first >> 27)) &* 0x94D0_49BB_1331_11EB
+    return second ^ (second >> 31)
+  }
+
+  mutating func below(_ bound: Int) -> Int { Int(next() % UInt64(bound)) }
+  mutating func unit() -> Double { Double(next() >> 11) / Double(1 << 53) }
+}
+
+/// Makes one run's choices, and records them. Option 0 is always the usual one.
+struct Decisions {
+  enum Strategy {
+    /// Takes these departures, and otherwise the usual option.
+    case scripted([Departure])
+    /// Takes the usual option, other than with this probability.
+    case random(departing: Double)
+    /// PCT: runs the strand of highest priority, and demotes the running one at each of these choices.
+    case prioritized(changePoints: Set<Int>)
+  }
+
+  /// How many options each choice had.
+  private(set) var counts: [Int] = []
+  private(set) var departures: [Departure] = []
+  private(set) var preemptions: Int = 0
+  private let strategy: Strategy
+  private var generator: SplitMix
+  private var scriptCursor: Int = 0
+  private var priorities: [Int: Double] = [:]
+
+  init(_ strategy: Strategy, seed: UInt64 = 0) {
+    self.strategy = strategy
+    generator = SplitMix(seed: seed)
+  }
+
+  var needsStrands: Bool { if case .prioritized = strategy { true } else { false } }
+
+  /// Whether the run offered the choices that its script was written for.
+  var followedScript: Bool { if case .scripted(let script) = strategy { script == departures } else { true } }
+
+  /// Chooses among steps. `strands` has `nil` for an option that belongs to no task.
+  mutating func chooseStep(among strands: [Int?]) -> Int {
+    let index: Int = choose(count: strands.count, strands: strands)
+    if index > 0 { preemptions += 1 }
+    return index
+  }
+
+  mutating func chooseValue(count: Int) -> Int {
+    choose(count: count, strands: nil)
+  }
+
+  /// Keeps a strand that has starved from being passed over again at once.
+  mutating func promote(_ strand: Int) {
+    priorities[strand] = (priorities.values.max() ?? 0) + 1
+  }
+
+  private mutating func choose(count: Int, strands: [Int?]?) -> Int {
+    guard count > 1 else { return 0 }
+    var index: Int = 0
+    switch strategy {
+    case .scripted(let script):
+      if scriptCursor < script.count && script[scriptCursor].position == counts.count {
+        index = min(script[scriptCursor].index, count - 1)
+        scriptCursor += 1
+      }
+    case .random(let probability):
+      if strands == nil || generator.unit() < probability { index = generator.below(count) }
+    case .prioritized(let changePoints):
+      guard let strands else {
+        index = generator.below(count)
+        break
+      }
+      index = highest(of: strands)
+      if changePoints.contains(counts.count), let strand = strands[index] {
+        priorities[strand] = -Double(counts.count + 1)
+        index = highest(of: strands)
+      }
+    }
+    if index > 0 { departures.append(Departure(position: counts.count, index: index, count: count)) }
+    counts.append(count)
+    return index
+  }
+
+  private mutating func highest(of strands: [Int?]) -> Int {
+    var best: (index: Int, priority: Double) = (0, -.infinity)
+    for (index, strand) in strands.enumerated() {
+      let priority: Double = strand.flatMap { priorities[$0] } ?? generator.unit()
+      if let strand { priorities[strand] = priority }
+      if priority > best.priority { best = (index, priority) }
+    }
+    return best.index
+  }
+}

@@ -1,0 +1,186 @@
+import Cue
+
+/// Orders the steps of one run of an explored body.
+///
+/// Usually a task that can go on does, then the oldest ready one, and pauses last. Anything else is a pre-emption.
+/// `decisions` and `story` are locked, because a mock may choose a value on any thread; the rest is touched only on the
+/// main actor.
+final class Explorer: @unchecked Sendable {
+  /// A step that has been passed over this often is taken, so that a loop that polls for it can end.
+  private static let patience: Int = 300
+
+  let decisions: Locked<Decisions>
+  let story: Locked<Story?>
+  private(set) var nodes: [Node] = []
+
+  private let tracksStrands: Bool
+  private let isTold: Bool
+  private var steps: [Step] = []
+  /// Whether the first of `steps` carries on from the step just taken.
+  private var hasContinuation: Bool = false
+  private var isRetired: Bool = false
+  private let runningStrand: Locked<Int> = Locked(0)
+  private var strands: [String: Int] = [:]
+  private var names: [String] = ["the test"]
+  private var invariants: [@MainActor () -> Bool] = []
+
+  init(_ decisions: Decisions, tellingStory: Bool) {
+    tracksStrands = decisions.needsStrands || tellingStory
+    isTold = tellingStory
+    self.decisions = Locked(decisions)
+    story = Locked(tellingStory ? Story() : nil)
+  }
+
+  /// The strand of the step in hand. It may be read on any thread.
+  private(set) var currentStrand: Int {
+    get { runningStrand.withLock { $0 } }
+    set { runningStrand.withLock { $0 = newValue } }
+  }
+
+  var hasLingering: Bool { steps.contains(where: \.isLingering) }
+
+  func adopt(_ node: Node) {
+    nodes.append(node)
+    if isTold { node.listen(during: Lifetime()) { event in self.story.withLock { $0?.add(event) } } }
+  }
+
+  func willStart(_ job: UnownedJob, for run: Run) {
+    guard tracksStrands else { return }
+    currentStrand = makeStrand(named: isTold ? run.name : "")
+    strands[job.description] = currentStrand
+  }
+
+  func willTake(_ step: Step) {
+    currentStrand = step.strand
+  }
+
+  func add(_ job: JobQueue.Job, since: Int, continuing: Bool) {
+    let step: Step = Step(work: .job(job), strand: tracksStrands ? strand(of: job.job) : 0, since: since)
+    if continuing && !hasContinuation {
+      steps.insert(step, at: 0)
+      hasContinuation = true
+    } else {
+      steps.insert(step, at: steps.firstIndex(where: \.isLingering) ?? steps.count)
+    }
+  }
+
+  @MainActor
+  func addPause(of strand: Int, since: Int, _ end: @escaping @MainActor () -> Void) {
+    guard !isRetired else { return end() }
+    steps.append(Step(work: .lingering(end), strand: strand, since: since))
+  }
+
+  func addEvent(named name: String, since: Int, _ event: @escaping @MainActor () -> Void) {
+    let told: @MainActor () -> Void = { [self] in
+      guard !isRetired else { return }
+      story.withLock { $0?.add(note: name.inert) }
+      event()
+    }
+    steps.append(Step(work: .lingering(told), strand: makeStrand(named: name.inert), since: since))
+  }
+
+  @MainActor
+  func addInvariant(_ check: @escaping @MainActor () -> Bool) {
+    if check() { invariants.append(check) }
+  }
+
+  @MainActor
+  func checkInvariants() {
+    guard !invariants.allSatisfy({ $0() }) else { return }
+    invariants = []
+    story.withLock { $0?.end(with: "an invariant breaks here") }
+  }
+
+  /// The next step, or `nil` to stop. Stopping with pauses open is the usual course unless `finishingPauses`.
+  func pick(stepsTaken: Int, finishingPauses: Bool) -> Step? {
+    hasContinuation = false
+    guard let first = steps.first else { return nil }
+    if first.isLingering && !finishingPauses {
+      let index: Int = choose(among: [nil] + steps.map(\.strand), otherwise: "the test")
+      return index == 0 ? nil : steps.remove(at: index - 1)
+    }
+    if let starved = steps.firstIndex(where: { stepsTaken - $0.since > Self.patience }) {
+      decisions.withLock { $0.promote(steps[starved].strand) }
+      return steps.remove(at: starved)
+    }
+    return steps.remove(at: choose(among: steps.map(\.strand), otherwise: ""))
+  }
+
+  /// A pause to end for a test that is waiting, or `nil` if there is none or time is to pass first.
+  func pickLingering(orSkippingTime canSkip: Bool) -> Step? {
+    guard !steps.isEmpty else { return nil }
+    let index: Int = choose(among: steps.map(\.strand) + (canSkip ? [nil] : []), otherwise: "the clock")
+    return index < steps.count ? steps.remove(at: index) : nil
+  }
+
+  func chooseValue(count: Int, describe: (Int) -> String) -> Int {
+    let index: Int = decisions.withLock { $0.chooseValue(count: count) }
+    if index > 0 && isTold { story.withLock { [choice = describe(index)] in $0?.add(note: "a mock chose \(choice)") } }
+    return index
+  }
+
+  /// Ends the run, and returns the steps that were never taken.
+  func retire() -> [Step] {
+    (invariants, nodes, isRetired) = ([], [], true)
+    return exchange(&steps, with: [])
+  }
+
+  private func choose(among options: [Int?], otherwise unnamed: String) -> Int {
+    guard options.count > 1 else { return 0 }
+    let index: Int = decisions.withLock { $0.chooseStep(among: options) }
+    guard index > 0, isTold else { return index }
+    let (winner, loser): (String, String) = (
+      options[index].map { names[$0] } ?? unnamed, options[0].map { names[$0] } ?? unnamed
+    )
+    story.withLock { $0?.add(note: "pre-emption: \(winner) overtakes \(loser)") }
+    return index
+  }
+
+  /// A job's description holds its task's id, which unlike its address is never reused. A default actor's job has
+  /// none, and counts as its caller's.
+  private func strand(of job: UnownedJob) -> Int {
+    let id: String = job.description
+    guard id.last(where: \.isNumber) != nil else { return currentStrand }
+    let strand: Int = strands[id] ?? makeStrand(named: names[currentStrand])
+    strands[id] = strand
+    return strand
+  }
+
+  private func makeStrand(named name: String) -> Int {
+    names.append(name)
+    return names.count - 1
+  }
+}
+
+/// A failing run, told in order.
+struct Story {
+  private static let lineLimit: Int = 120
+
+  private(set) var events: [StoreEvent] = []
+  private var entries: [[String]] = []
+  private var hasEnded: Bool = false
+
+  /// The start and the end of a long story.
+  var lines: [String] {
+    let all: [String] = entries.flatMap { $0 }
+    guard all.count > Self.lineLimit else { return all }
+    return all.prefix(Self.lineLimit / 2) + ["… \(all.count - Self.lineLimit) lines"] + all.suffix(Self.lineLimit / 2)
+  }
+
+  mutating func add(_ event: StoreEvent) {
+    guard !hasEnded else { return }
+    events.append(event)
+    guard event.kind != .initialState, event.kind != .hookStatus else { return }
+    let changes: [String] = event.body.filter { !$0.hasPrefix(" ") }
+    entries.append([event.headline] + changes.map { "    \($0.prefix(1)) \($0.dropFirst().drop { $0 == " " })" })
+  }
+
+  mutating func add(note: String) {
+    if !hasEnded { entries.append(["* \(note)"]) }
+  }
+
+  mutating func end(with note: String? = nil) {
+    if let note { add(note: note) }
+    hasEnded = true
+  }
+}

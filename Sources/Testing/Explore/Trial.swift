@@ -1,0 +1,44 @@
+import Cue
+
+/// One run of an explored body, and what came of it.
+struct Trial {
+  typealias Body = @MainActor (Schedule) async throws -> Void
+
+  struct Limits {
+    var steps: Int
+    var time: Duration
+  }
+
+  let decisions: Decisions
+  let error: (any Error)?
+  let story: Story?
+  /// Whether work went outside the queue, where its timing is not the schedule's to decide.
+  let leftQueue: Bool
+
+  var kind: ExplorationFailure.Kind? { error.map { ($0 as? TestFailure)?.kind ?? .failure } }
+
+  @MainActor
+  init(_ decisions: Decisions, limits: Limits, tellingStory: Bool = false, body: Body) async {
+    let explorer: Explorer = Explorer(decisions, tellingStory: tellingStory)
+    let schedule: Schedule = Schedule(explorer)
+    let scheduler: Scheduler = schedule.clock.scheduler
+    (scheduler.stepLimit, scheduler.timeLimit) = (limits.steps, limits.time)
+    var thrown: (any Error)?
+    do { try await body(schedule) } catch { thrown = error }
+    // What the scheduler recorded came first, and is the likelier cause of what the body threw.
+    error = TestFailure(joining: scheduler.failures.withLock { exchange(&$0, with: []) }) ?? thrown
+    self.decisions = explorer.decisions.withLock { $0 }
+    leftQueue = scheduler.waitedForOutside || scheduler.queue.hadStranger
+    story = explorer.story.withLock { $0.take() }
+    await Self.wrapUp(scheduler, explorer)
+  }
+
+  /// Calls off what is left and lets it run out, so that a million runs leave nothing behind.
+  @MainActor
+  private static func wrapUp(_ scheduler: Scheduler, _ explorer: Explorer) async {
+    for node in explorer.nodes { node.shutDown() }
+    scheduler.explorer = nil
+    for step in explorer.retire() { scheduler.ready.append(step) }
+    await scheduler.drain(finishingPauses: true)
+  }
+}

@@ -1,0 +1,166 @@
+import Cue
+
+/// The jobs that wait for a test to run them. Anything may enqueue, from any thread; only the main actor takes.
+final class JobQueue: Sendable {
+  struct Job: Sendable {
+    let job: UnownedJob
+    /// Whether it was bound for the store's executor, as opposed to the thread pool.
+    let isIsolated: Bool
+    /// Whether it is the task that was running, on its way somewhere else without having really suspended.
+    var isHop: Bool = false
+
+    var address: UInt { unsafeBitCast(job, to: UInt.self) }
+  }
+
+  private struct Mail: Sendable {
+    let read: @Sendable () -> Void
+  }
+
+  private struct State {
+    var jobs: [Job] = []
+    var mail: Queue<Mail> = Queue()
+    var running: (address: UInt, thread: UInt)?
+    var hop: Job?
+    var capture: (thread: UInt, job: UnownedJob?)?
+    var hadStranger: Bool = false
+    var isAbandoned: Bool = false
+    var drains: Int = 0
+    var isPumpScheduled: Bool = false
+    var sleepers: [Promise<Bool>] = []
+    var pump: Mail?
+  }
+
+  private let state: Locked<State> = Locked(State())
+
+  /// `pump` is called when something arrives and no one is draining, so that the store never stands still.
+  func onArrival(_ pump: @escaping @Sendable () -> Void) {
+    state.withLock { $0.pump = Mail(read: pump) }
+  }
+
+  /// Whether a job has arrived from another thread while one was running.
+  var hadStranger: Bool { state.withLock { $0.hadStranger } }
+  var isEmpty: Bool { state.withLock { $0.jobs.isEmpty && $0.mail.isEmpty } }
+
+  /// Calls `makeTask`, and keeps the new task's first job out of the queue.
+  func capturingFirstJob(of makeTask: () -> Task<Void, Never>) -> (Task<Void, Never>, UnownedJob?) {
+    state.withLock { $0.capture = (Platform.threadIdentifier, nil) }
+    return (makeTask(), state.withLock { $0.capture.take()?.job })
+  }
+
+  func enqueue(_ job: Job) {
+    let isCaptured: Bool = state.withLock { state in
+      guard state.capture?.thread == Platform.threadIdentifier else { return false }
+      state.capture?.job = job.job
+      return true
+    }
+    guard !isCaptured else { return }
+    arrive { state in
+      guard let running = state.running else { return state.jobs.append(job) }
+      if running.thread != Platform.threadIdentifier {
+        state.hadStranger = true
+      } else if running.address == job.address {
+        state.hop = Job(job: job.job, isIsolated: job.isIsolated, isHop: true)
+        return
+      }
+      state.jobs.append(job)
+    }
+  }
+
+  /// Puts back a job whose hop has been noted already.
+  func enqueue(later job: Job) {
+    arrive { $0.jobs.append(job) }
+  }
+
+  func enqueue(mail: @escaping @Sendable () -> Void) {
+    arrive { $0.mail.append(Mail(read: mail)) }
+  }
+
+  func takeJobs() -> [Job] { state.withLock { exchange(&$0.jobs, with: []) } }
+  func takeMail() -> (@Sendable () -> Void)? { state.withLock { $0.mail.popFirst()?.read } }
+
+  /// Calls `run`, and returns the same task if it enqueued itself meanwhile. Calls may nest.
+  func running(_ job: Job, _ run: () -> Void) -> Job? {
+    let outer: ((address: UInt, thread: UInt)?, Job?) = state.withLock {
+      (exchange(&$0.running, with: (job.address, Platform.threadIdentifier)), $0.hop.take())
+    }
+    run()
+    return state.withLock { state in
+      state.running = outer.0
+      return exchange(&state.hop, with: outer.1)
+    }
+  }
+
+  func beginDrain() {
+    state.withLock { $0.drains += 1 }
+  }
+
+  func endDrain() {
+    state.withLock { $0.drains -= 1 }
+    if !isEmpty { arrive { _ in } }
+  }
+
+  /// Called by the scheduled pump. Returns false if someone else is draining.
+  func claimPump() -> Bool {
+    state.withLock { state in
+      state.isPumpScheduled = false
+      return state.drains == 0
+    }
+  }
+
+  /// Resolves `sleeper` at the next arrival, or now if there is work.
+  func wakeOnArrival(_ sleeper: Promise<Bool>) {
+    state.withLock { $0.sleepers.append(sleeper) }
+    if !isEmpty { wakeSleepers() }
+  }
+
+  func wakeSleepers() {
+    for sleeper in state.withLock({ exchange(&$0.sleepers, with: []) }) { sleeper.resolve(true) }
+  }
+
+  /// Stops running anything. Tasks that would never end are left suspended.
+  func abandon() {
+    state.withLock { ($0.isAbandoned, $0.jobs, $0.mail) = (true, [], Queue()) }
+  }
+
+  private func arrive(_ add: (inout State) -> Void) {
+    let (pump, sleepers): (Mail?, [Promise<Bool>]) = state.withLock { state in
+      guard !state.isAbandoned else { return (nil, []) }
+      add(&state)
+      let needsPump: Bool = state.drains == 0 && !state.isPumpScheduled
+      if needsPump { state.isPumpScheduled = true }
+      return (needsPump ? state.pump : nil, exchange(&state.sleepers, with: []))
+    }
+    pump?.read()
+    for sleeper in sleepers { sleeper.resolve(true) }
+  }
+}
+
+/// Stands in for the store's executor. Its jobs run on the main actor, as a live store's do.
+final class IsolatedExecutor: SerialExecutor {
+  private let queue: JobQueue
+
+  init(_ queue: JobQueue) {
+    self.queue = queue
+  }
+
+  func enqueue(_ job: consuming ExecutorJob) {
+    queue.enqueue(JobQueue.Job(job: UnownedJob(job), isIsolated: true))
+  }
+
+  func checkIsolated() {
+    MainActor.preconditionIsolated()
+  }
+}
+
+/// Stands in for the thread pool: nonisolated code, default actors and child tasks come here.
+final class PoolExecutor: TaskExecutor {
+  private let queue: JobQueue
+
+  init(_ queue: JobQueue) {
+    self.queue = queue
+  }
+
+  func enqueue(_ job: consuming ExecutorJob) {
+    queue.enqueue(JobQueue.Job(job: UnownedJob(job), isIsolated: false))
+  }
+}

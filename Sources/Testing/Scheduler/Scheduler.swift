@@ -1,0 +1,118 @@
+import Cue
+
+/// Runs a test's tasks one step at a time on the main actor, and owns their time. Stores that share a clock share one.
+///
+/// A step is what a live store would run without letting anything else in. Members that are not `Sendable` are touched
+/// only on the main actor, which is also where the isolated executor's jobs run.
+final class Scheduler: Host, @unchecked Sendable {
+  let queue: JobQueue = JobQueue()
+  let timeline: Timeline = Timeline()
+  let failures: Locked<[TestFailure]> = Locked([])
+
+  /// Set while exploring; without one, steps run first in, first out.
+  var explorer: Explorer?
+  var ready: Queue<Step> = Queue()
+  var timeLimit: Duration = .seconds(5)
+  var stepLimit: Int = 1_000_000
+  var stepsTaken: Int = 0
+  /// Whether something arrived from outside the queue while the test waited in real time.
+  var waitedForOutside: Bool = false
+  var isAbandoned: Bool = false
+
+  private let isolated: IsolatedExecutor
+  private let pool: PoolExecutor
+  private var generator: SplitMix = SplitMix(seed: 0)
+
+  init() {
+    isolated = IsolatedExecutor(queue)
+    pool = PoolExecutor(queue)
+    queue.onArrival { [weak self] in
+      guard let self else { return }
+      Task { @MainActor in
+        if self.queue.claimPump() { await Activity.local.withValue(nil) { await self.drain(finishingPauses: false) } }
+      }
+    }
+  }
+
+  var executor: UnownedSerialExecutor { isolated.asUnownedSerialExecutor() }
+  var isMainActor: Bool { true }
+
+  func start(_ run: Run, name: String?, operation: @escaping Operation) -> Task<Void, Never> {
+    let (task, job): (Task<Void, Never>, UnownedJob?) = queue.capturingFirstJob {
+      Activity.local.withValue(activity(of: run)) { Task(name: name, executorPreference: pool, operation: operation) }
+    }
+    guard let job else { return task }
+    // The first stretch runs before `start` returns, as on a live store.
+    explorer?.willStart(job, for: run)
+    if let next = self.run(JobQueue.Job(job: job, isIsolated: false), isNew: true).next { queue.enqueue(later: next) }
+    return task
+  }
+
+  func enqueue(_ work: @escaping @Sendable () -> Void) {
+    queue.enqueue(mail: work)
+  }
+
+  func subscribe(for run: Run, _ body: () -> Void) {
+    Activity.local.withValue(activity(of: run), operation: body)
+  }
+
+  nonisolated(nonsending) func drive(until run: Run) async {
+    // A handler that waits for an outcome is itself being driven.
+    if Activity.local.get()?.executor !== pool { await wait(for: run) }
+  }
+
+  func random() -> Double { generator.unit() }
+
+  func fail(_ failure: TestFailure) {
+    failures.withLock { $0.append(failure) }
+  }
+
+  /// Runs a job, and goes on with it for as long as a live store would not let anything else in.
+  ///
+  /// Returns the task if it is still runnable, and whether it may have gone to the real main queue instead.
+  func run(_ first: JobQueue.Job, isNew: Bool = false) -> (next: JobQueue.Job?, mayHaveLeft: Bool) {
+    var job: JobQueue.Job = first
+    var isOnWayIn: Bool = isNew
+    while true {
+      // Code that hopped to the pool is known not to be on the main actor. Other jobs are run as if they were, which
+      // keeps main-actor dependencies inside the queue, and shows where a task that has just woken wants to go.
+      let isOnPool: Bool = job.isHop && !job.isIsolated && !isOnWayIn
+      let hop: JobQueue.Job? = queue.running(job) {
+        if isOnPool {
+          job.job.runSynchronously(on: pool.asUnownedTaskExecutor())
+        } else {
+          job.job.runSynchronously(
+            isolatedTo: MainActor.sharedUnownedExecutor, taskExecutor: pool.asUnownedTaskExecutor())
+        }
+      }
+      guard let hop else { return (nil, !job.isIsolated) }
+      let hasJustWoken: Bool = !job.isHop && !job.isIsolated
+      guard isOnWayIn || hasJustWoken || (hop.isIsolated && !isOnPool) else { return (hop, false) }
+      if hop.isIsolated { isOnWayIn = false }
+      job = hop
+    }
+  }
+
+  private func activity(of run: Run) -> Activity {
+    let activity: Activity = run.madeExtras.activity ?? Activity(executor: pool)
+    run.madeExtras.activity = activity
+    return activity
+  }
+}
+
+/// Something that the scheduler can do next.
+struct Step {
+  enum Work {
+    case job(JobQueue.Job)
+    /// A mock's pause coming to its end, or something that a test lets happen at any point.
+    case lingering(@MainActor () -> Void)
+  }
+
+  let work: Work
+  /// The task, or chain of tasks, that it belongs to. Known only while exploring.
+  var strand: Int = 0
+  /// The number of steps that had been taken when it became possible.
+  var since: Int = 0
+
+  var isLingering: Bool { if case .lingering = work { true } else { false } }
+}
