@@ -77,9 +77,9 @@ final class Countdown: Sendable {
 
 @MainActor
 func awaitedActions(_ action: PlainAction, on store: PlainStore, count: Int) async -> Double {
-  let before: Int = store[\.count] + store[\.items.count]
+  let before: Int = store.count + store.items.count
   let cost: Double = await time(per: count) { for _ in 0..<count { await store.dispatch(action) } }
-  check(store[\.count] + store[\.items.count] == before + count)
+  check(store.count + store.items.count == before + count)
   return cost
 }
 

@@ -10,7 +10,7 @@ protocol LiveHost: Host {
 
 extension LiveHost {
   @inline(__always)
-  func startSynchronously(name: String?, operation: @escaping Operation) -> Task<Void, Never> {
+  func startSynchronously(name: String?, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
     if usesImmediateTasks, #available(iOS 26, macOS 26, tvOS 26, watchOS 26, visionOS 26, *) {
       return Task.immediate(name: name, operation: operation)
     }
@@ -31,8 +31,8 @@ package final class MainHost: LiveHost {
   package var executor: UnownedSerialExecutor { MainActor.sharedUnownedExecutor }
   package var isMainActor: Bool { true }
 
-  package func start(_ run: Run, name: String?, operation: @escaping Operation) -> Task<Void, Never> {
-    startSynchronously(name: name, operation: operation)
+  package func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
+    startSynchronously(name: run.taskName, operation: operation)
   }
 
   package func enqueue(_ work: @escaping @Sendable () -> Void) {
@@ -61,11 +61,11 @@ final class BackgroundHost: LiveHost {
     nonisolated var unownedExecutor: UnownedSerialExecutor { queue.asUnownedSerialExecutor() }
 
     /// An operation that is isolated to this actor, so that its task lands straight on the queue.
-    nonisolated func operation(_ work: @escaping @Sendable () -> Void) -> Operation {
+    nonisolated func operation(_ work: @escaping @Sendable () -> Void) -> IsolatedOperation {
       onExecutor { $0.isolate(work) }
     }
 
-    private func isolate(_ work: @escaping @Sendable () -> Void) -> Operation {
+    private func isolate(_ work: @escaping @Sendable () -> Void) -> IsolatedOperation {
       inheritingIsolation {
         _ = self
         work()
@@ -81,8 +81,8 @@ final class BackgroundHost: LiveHost {
   var executor: UnownedSerialExecutor { queue.asUnownedSerialExecutor() }
   var isMainActor: Bool { false }
 
-  func start(_ run: Run, name: String?, operation: @escaping Operation) -> Task<Void, Never> {
-    startSynchronously(name: name, operation: operation)
+  func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
+    startSynchronously(name: run.taskName, operation: operation)
   }
 
   /// Runs `work` on the calling thread as the queue's first job, so that hooks are subscribed when `init` returns.
@@ -133,5 +133,14 @@ private final class SerialQueue: SerialExecutor {
         await Task.yield()
       }
     }
+  }
+}
+
+extension Runtime {
+  @usableFromInline
+  static func onMainActor(clock: some Clock<Duration>, onError: (@MainActor (StoreIssue) -> Void)?) -> Runtime {
+    var report: (@Sendable (StoreIssue) -> Void)?
+    if let onError { report = { issue in MainActor.assumeIsolated { onError(issue) } } }
+    return Runtime(host: MainHost.shared, clock: StoreClock(clock), onError: report)
   }
 }

@@ -5,6 +5,7 @@ extension Store {
   /// Starts an action. Its handler has run up to its first suspension when this returns.
   ///
   /// From inside an observer, it starts when the current notification ends.
+  @inlinable
   public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) {
     start(action, fileID: fileID, line: line)
   }
@@ -13,20 +14,22 @@ extension Store {
   ///
   /// An action with no identifier, on a root store, runs in the calling task. The store cannot cancel that task, so
   /// `cancelAll` and `reset` fence such an action and end its sleeps on `store.clock`, but do not interrupt other waits.
-  @inlinable @discardableResult
+  @inlinable @inline(__always) @discardableResult
   public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) async -> ActionOutcome {
     engine.runtime.readMailFirst()
     guard let handle = engine.beginInCallersTask(action, site: CallSite(fileID, line)) else {
       return await dispatchInOwnTask(action, site: CallSite(fileID, line))
     }
-    return await handle.perform(action)
+    var failure: (any Error)?
+    do { try await engine.handler(action, handle) } catch { failure = error }
+    return engine.finish(handle, throwing: failure)
   }
 
   /// Starts an action, as the plain `dispatch` does, and returns the means to cancel or await it.
-  @discardableResult
+  @inlinable @discardableResult
   public func start(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
     engine.runtime.readMailFirst()
-    return engine.start(action, site: CallSite(fileID, line))
+    return engine.start(action, site: CallSite(fileID, line), from: nil)
   }
 
   /// Starts an action from any thread. Actions from one thread start in the order they were posted.
@@ -63,12 +66,9 @@ extension Store {
     engine.reset(to: state, sparing: nil)
   }
 
-  @usableFromInline
+  @inlinable
   func dispatchInOwnTask(_ action: Action, site: CallSite) async -> ActionOutcome {
-    let run: Run = engine.makeRun(action, site: site)
-    run.noteCallersCancellation()
-    engine.submit(run)
-    return await run.outcomeForCaller()
+    await engine.submitAndWait(engine.makeRun(action, site: site), from: nil)
   }
 }
 

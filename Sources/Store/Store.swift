@@ -20,15 +20,10 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
     self.isRoot = isRoot
   }
 
-  /// `prepare` runs before any hook does, so that a listener misses nothing.
-  package convenience init(
-    state: State, interactor: some Interactor<State, Action>, host: any Host, clock: StoreClock,
-    onError: (@MainActor (StoreIssue) -> Void)?, prepare: (Engine<State, Action>) -> Void = { _ in }
-  ) {
-    var report: (@Sendable (StoreIssue) -> Void)?
-    if let onError { report = { issue in MainActor.assumeIsolated { onError(issue) } } }
-    let runtime: Runtime = Runtime(host: host, clock: clock, onError: report)
-    self.init(.make(state: state, interactor: interactor, runtime: runtime), isRoot: true)
+  /// Makes a root store. `prepare` runs before any hook does, so that a listener misses nothing.
+  @usableFromInline
+  package convenience init(root engine: Engine<State, Action>, prepare: (Engine<State, Action>) -> Void) {
+    self.init(engine, isRoot: true)
     DebugStore.attachIfEnabled(to: engine)
     prepare(engine)
     engine.activate()
@@ -40,11 +35,13 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
   ///   - interactor: The feature's logic.
   ///   - clock: What `store.clock` reads and sleeps on.
   ///   - onError: Gets each error that leaves a handler, and each misuse. By default they go to standard error.
+  @inlinable
   public convenience init(
     state: State, interactor: some Interactor<State, Action>, clock: some Clock<Duration> = ContinuousClock(),
     onError: (@MainActor (StoreIssue) -> Void)? = nil
   ) {
-    self.init(state: state, interactor: interactor, host: MainHost.shared, clock: StoreClock(clock), onError: onError)
+    let runtime: Runtime = .onMainActor(clock: clock, onError: onError)
+    self.init(root: .make(state: state, interactor: interactor, runtime: runtime)) { _ in }
   }
 
   /// Makes a store that only holds state.
@@ -79,7 +76,9 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
     set { if engine.acceptsBindings { engine.assign(newValue, to: keyPath, by: .binding) } }
     _modify {
       if engine.acceptsBindings {
-        yield &engine[keyPath, by: .binding]
+        let state: UnsafeMutablePointer<State> = engine.beginChange(keyPath, by: .binding)
+        defer { engine.runtime.endWrite() }
+        yield &state.pointee[keyPath: keyPath]
       } else {
         var ignored: Value = engine.read(keyPath, by: nil)
         yield &ignored

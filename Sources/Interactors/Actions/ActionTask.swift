@@ -2,6 +2,7 @@
 public struct ActionTask: Sendable {
   package let run: Run
 
+  @usableFromInline
   package init(_ run: Run) {
     self.run = run
   }

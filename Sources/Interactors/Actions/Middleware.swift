@@ -69,7 +69,7 @@ extension MutatingStore {
   func intercept(_ action: Action, from index: Int) async -> ActionOutcome {
     guard index < engine.middleware.count else {
       run.leaveSlot()
-      let inner: Run = engine.makeRun(action, site: run.site, bypassingMiddleware: true)
+      let inner: Run = ActionRun(action, runtime: runtime, site: run.site)
       return await engine.submitAndWait(inner, from: run)
     }
     return await engine.middleware[index].handle(action, store: self) { await intercept($0, from: index + 1) }

@@ -100,7 +100,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     guard let remove = shape.remove else { return false }
     // A child that has changed its own id gets its new key when it is pulled.
     if parent.hasStaleFields { parent.refresh(range) }
-    if let key = child.extras?.attachment?.key { remove(&engine[field, by: .store(.dismissal)], key) }
+    if let key = child.extras?.attachment?.key { engine.change(field, by: .store(.dismissal)) { remove(&$0, key) } }
     return true
   }
 
@@ -121,7 +121,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     births += 1
     child.madeExtras.attachment = Attachment(
       link: self, key: key, showsKey: shape.keyType != nil, order: births, caseName: shape.caseName(state))
-    child.isConnected.store(true, ordering: .relaxed)
+    child.updateConcern()
     live[key] = child
     return child
   }

@@ -36,7 +36,7 @@ extension Node {
       origin: ObserverOrigin(describe: { "a listener to the store's events" }), lifetime: lifetime, hear: hear)
     let key: Int = runtime.agenda.listeners.add(listener)
     runtime.isRecording = true
-    for node in root.subtree { node.isConnected.store(true, ordering: .relaxed) }
+    for node in root.subtree { node.updateConcern() }
     lifetime.onEnd { [weak runtime] in
       guard let runtime else { return }
       runtime.post {
@@ -53,7 +53,7 @@ extension Node {
 
   /// Names a run in a report, with the line that dispatched it.
   package final func describe(_ run: Run) -> String {
-    run is HookRun ? author(of: run).name : "action \(author(of: run).name), dispatched at \(run.site)"
+    run.isHook ? author(of: run).name : "action \(author(of: run).name), dispatched at \(run.site)"
   }
 
   final func record(_ detail: StoreEvent.Detail, by author: StoreEvent.Author) {
@@ -62,7 +62,7 @@ extension Node {
 
   final func author(of run: Run) -> StoreEvent.Author {
     if let known = run.extras?.author { return known }
-    if run is HookRun { return author(ofHook: run.subject, serial: run.serial) }
+    if run.isHook { return author(ofHook: run.subject, serial: run.serial) }
     return StoreEvent.Author(role: .action, subject: run.subject, site: run.site, id: run.serial, path: path)
   }
 
@@ -76,7 +76,7 @@ extension Node {
     if let sender, sender.isGate {
       (author.sender, author.senderID) = (sender.extras?.author?.sender, sender.extras?.author?.senderID)
     } else if let sender {
-      author.sender = (sender is HookRun ? .hook : .action, sender.subject)
+      author.sender = (sender.isHook ? .hook : .action, sender.subject)
       author.senderID = sender.extras?.author?.id ?? sender.serial
     }
     run.madeExtras.author = author
@@ -84,14 +84,14 @@ extension Node {
   }
 
   final func recordStart(of run: Run) {
-    guard !run.isGate, !(run is HookRun) else { return }
+    guard !run.isGate, !run.isHook else { return }
     record(.started, by: author(of: run))
     runtime.deliverNow()
   }
 
   /// A gate's outcome is recorded only if it has no inner run to tell it: a middleware dropped or failed the action.
   final func recordEnd(of run: Run, _ outcome: ActionOutcome) {
-    guard !(run is HookRun), !run.isGate || run.extras?.awaited.wasEverUsed != true else { return }
+    guard !run.isHook, !run.isGate || run.extras?.awaited.wasEverUsed != true else { return }
     let duration: Duration = run.extras?.dispatchedAt.map { runtime.timekeeper.elapsed - $0 } ?? .zero
     record(.ended(outcome, after: duration, reason: run.calledOffBecause), by: author(of: run))
   }

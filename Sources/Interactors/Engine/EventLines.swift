@@ -29,7 +29,7 @@ final class EventLines: Sendable {
 }
 
 extension Node {
-  final func makeEvents() -> EventLines { madeEvents.load() ?? madeEvents.storeIfNil(EventLines()) }
+  final func makeEvents() -> EventLines { madeEvents.load { EventLines() } }
 
   /// It may be called from any thread.
   package final func events<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {

@@ -50,7 +50,7 @@ extension Node {
       if runtime.isRecording { recordFenced("write to \(keyPath)", by: run) }
     }
     if runtime.openWrites > 0 { runtime.checkOverlap(range.offset(by: target), keyPath: keyPath) }
-    if target == base && isConnected.load(ordering: .acquiring) {
+    if target == base && concern.load(ordering: .acquiring) & range.mask != 0 {
       announceWrite(range, of: keyPath, kind: kind, by: accessor)
     }
     if runtime.openWrites == 0 {
@@ -106,7 +106,7 @@ extension Node {
         needsCommit = true
       }
     }
-    if needsCommit { scheduleCommit(by: accessor) }
+    if needsCommit { scheduleCommit(by: accessor) } else { updateConcern() }
   }
 
   final func scheduleCommit(by accessor: Accessor) {
@@ -132,6 +132,7 @@ extension Node {
       if let (old, author) = extras.recordedWrite.take() { record(.changed(old: old, new: storedState), by: author) }
     }
     observers?.conclude(deliver: runtime.schedule)
+    updateConcern()
   }
 
   /// Lets in observers that have subscribed since the last write. The caller sees to it that `catchUp` follows.

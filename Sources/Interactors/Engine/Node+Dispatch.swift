@@ -4,7 +4,8 @@ extension Node {
   /// Takes in a dispatched run, and starts it now unless something must come first.
   ///
   /// - Parameter sender: The action or hook that dispatched it, if any.
-  package final func submit(_ run: Run, from sender: Run? = nil, isAwaited: Bool = false) {
+  @usableFromInline
+  package final func submit(_ run: Run, from sender: Run?, isAwaited: Bool) {
     if let sender, isFenced(sender) {
       if runtime.isRecording { recordFenced("dispatch of \(Dump.line(run.subject))", by: sender) }
       run.retire(.dropped)
@@ -16,7 +17,7 @@ extension Node {
   /// Takes in a run whose sender is known to have had the right to dispatch it.
   final func accept(_ run: Run, from sender: Run?, isAwaited: Bool) {
     register(run)
-    enterSlot(run)
+    if hasSlots { enterSlot(run) }
     run.isSheltered = run.runsUntilFinished
     if let sender {
       run.hookRound = sender.hookRound
@@ -40,9 +41,8 @@ extension Node {
   }
 
   /// Submits a run for a caller who waits for it.
-  package final func submitAndWait(
-    _ run: Run, from sender: Run?, isolation: isolated (any Actor)? = #isolation
-  ) async -> ActionOutcome {
+  @usableFromInline
+  package final nonisolated(nonsending) func submitAndWait(_ run: Run, from sender: Run?) async -> ActionOutcome {
     run.noteCallersCancellation()
     submit(run, from: sender, isAwaited: true)
     return await run.outcomeForCaller(awaiter: sender)
@@ -86,13 +86,13 @@ extension Node {
     guard run.isLive else { return runtime.callOff([run], reason: .cancelled) }
     run.phase = .running
     runtime.nesting += 1
-    let task: Task<Void, Never>? = startTask(for: run)
+    let task: Task<Void, Never> = runtime.host.start(run, operation: makeOperation(self, run))
     runtime.nesting -= 1
     if run.phase == .running {
       run.task = task
       noteAge(of: run)
     } else if run.isRevoked {
-      task?.cancel()
+      task.cancel()
     }
   }
 

@@ -22,12 +22,17 @@ package class Node: @unchecked Sendable {
   final let size: Int
   @exclusivity(unchecked) package final var runs: ContiguousArray<Run> = []
   @exclusivity(unchecked) final var extras: Extras?
-  private final let madeObservers: AtomicLazyReference<FieldObservers> = AtomicLazyReference()
-  final let madeEvents: AtomicLazyReference<EventLines> = AtomicLazyReference()
-  /// Set once a write may concern anyone else: an observer, a parent, a child or a log.
-  @usableFromInline final let isConnected: Atomic<Bool> = Atomic(false)
+  private final let madeObservers: LazyReference<FieldObservers> = LazyReference()
+  final let madeEvents: LazyReference<EventLines> = LazyReference()
+  /// The ``ByteRange/mask`` of the bytes whose writes may concern anyone else: an observer, a parent, a child or a log.
+  @usableFromInline final let concern: Atomic<UInt64> = Atomic(0)
   /// Whether some child has changed since its state was last copied into this one.
   @usableFromInline @exclusivity(unchecked) final var hasStaleFields: Bool = false
+  /// This and the next two are constant once the node is made.
+  @usableFromInline @exclusivity(unchecked) final var hasMiddleware: Bool = false
+  @exclusivity(unchecked) final var hasSlots: Bool = false
+  /// Makes a run's handle, and the work of its task.
+  @exclusivity(unchecked) final var makeOperation: (Node, Run) -> IsolatedOperation = { _, _ in {} }
   @exclusivity(unchecked) final var awaitsCommit: Bool = false
   @exclusivity(unchecked) package final var isClosed: Bool = false
 
@@ -40,13 +45,10 @@ package class Node: @unchecked Sendable {
   /// A copy of the state as it is stored, without its children's latest changes.
   var storedState: any Sendable { () }
   func copyState() -> StateCopy { preconditionFailure("StateNode overrides this.") }
-  var hasMiddleware: Bool { false }
   /// Links the children and subscribes the hooks. Called once, before anything else uses the node.
   package func activate() {}
   /// Records the wishes of the run's action in the run.
   func enterSlot(_ run: Run) {}
-  /// Makes the run's handle and starts its handler.
-  func startTask(for run: Run) -> Task<Void, Never>? { nil }
 
   final var whole: ByteRange { ByteRange(start: 0, count: size) }
   package final var observers: FieldObservers? { madeObservers.load() }
@@ -58,10 +60,20 @@ package class Node: @unchecked Sendable {
     return made
   }
 
-  final func makeObservers() -> FieldObservers {
-    if let observers { return observers }
-    isConnected.store(true, ordering: .releasing)
-    return madeObservers.storeIfNil(FieldObservers())
+  final func makeObservers() -> FieldObservers { madeObservers.load { FieldObservers() } }
+
+  /// Sends every write down the slow path until `updateConcern`. It may be called from any thread.
+  final func concernEveryWrite() {
+    concern.store(.max, ordering: .sequentiallyConsistent)
+  }
+
+  final func updateConcern() {
+    var mask: UInt64 = runtime.isRecording || extras?.attachment != nil ? .max : observers?.mask ?? 0
+    if let extras { for link in extras.links { mask |= link.range.mask } }
+    guard mask != concern.load(ordering: .relaxed) else { return }
+    concern.store(mask, ordering: .sequentiallyConsistent)
+    // A subscriber on another thread posts its news and then widens the mask, so one of the two is seen.
+    if observers?.hasNews == true { concernEveryWrite() }
   }
 
   final func register(_ run: Run) {

@@ -12,6 +12,7 @@ extension StateNode {
   @usableFromInline
   final func trackNew<Value>(_ keyPath: KeyPath<State, Value>) {
     makeObservers().track(keyPath, in: pointer)
+    updateConcern()
   }
 
   /// Subscribes from any thread. Changes reach `sink` on the executor.
@@ -21,6 +22,7 @@ extension StateNode {
     makeObservers().subscribe(
       sink, to: keyPath, in: pointer, startingWithCurrent: startingWithCurrent, origin: origin
     ) { [weak self] in self?.admitObserversSoon() }
+    concernEveryWrite()
   }
 
   /// Calls `onChange` on the executor after each change, until `lifetime` ends. Called on the executor.
@@ -46,7 +48,9 @@ extension StateNode {
 extension Node {
   @usableFromInline
   final func trackKnown(_ range: ByteRange) -> Bool {
-    observers?.trackKnown(range) ?? false
+    guard observers?.trackKnown(range) == true else { return false }
+    if concern.load(ordering: .relaxed) & range.mask != range.mask { updateConcern() }
+    return true
   }
 
   final func admitObserversSoon() {

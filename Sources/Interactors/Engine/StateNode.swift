@@ -37,21 +37,24 @@ package class StateNode<State: Sendable>: Node, @unchecked Sendable {
     return (state + range.start).assumingMemoryBound(to: Value.self).pointee
   }
 
-  /// A field, changed in place.
-  @inlinable
-  package final subscript<Value>(keyPath: WritableKeyPath<State, Value>, by accessor: Accessor) -> Value {
-    @inline(__always) get { read(keyPath, by: nil) }
-    @inline(__always) _modify {
-      let range: ByteRange = Self.range(of: keyPath)
-      let state: UnsafeMutableRawPointer =
-        beginPlainWrite(range, by: accessor) ? base : beginWrite(range, of: keyPath, kind: .inPlace, by: accessor)
-      defer { runtime.endWrite() }
-      if ByteRange(keyPath) != nil {
-        yield &(state + range.start).assumingMemoryBound(to: Value.self).pointee
-      } else {
-        yield &state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath]
-      }
-    }
+  /// Opens a change to a field, which `Runtime.endWrite` closes, and returns the state that it goes to.
+  @inlinable @inline(__always)
+  package final func beginChange<Value>(
+    _ keyPath: WritableKeyPath<State, Value>, by accessor: Accessor
+  ) -> UnsafeMutablePointer<State> {
+    let range: ByteRange = Self.range(of: keyPath)
+    return (beginPlainWrite(range, by: accessor) ? base : beginWrite(range, of: keyPath, kind: .inPlace, by: accessor))
+      .assumingMemoryBound(to: State.self)
+  }
+
+  /// Changes a field in place.
+  @inlinable @inline(__always)
+  package final func change<Value, Result>(
+    _ keyPath: WritableKeyPath<State, Value>, by accessor: Accessor, _ body: (inout Value) throws -> Result
+  ) rethrows -> Result {
+    let state: UnsafeMutablePointer<State> = beginChange(keyPath, by: accessor)
+    defer { runtime.endWrite() }
+    return try body(&state.pointee[keyPath: keyPath])
   }
 
   /// Assigns a field. If the value equals the old one, only a view's own write notifies.
@@ -89,18 +92,11 @@ extension Node {
   @inlinable @inline(__always)
   final func beginPlainWrite(_ range: ByteRange, by accessor: Accessor) -> Bool {
     guard case .handle(let run) = accessor, run.isLive, runtime.openWrites == 0,
-      !isConnected.load(ordering: .acquiring) || isUnconcerned(by: range)
+      concern.load(ordering: .acquiring) & range.mask == 0
     else { return false }
     runtime.outermostWrite = range.offset(by: base)
     runtime.openWrites = 1
     return true
-  }
-
-  @usableFromInline
-  final func isUnconcerned(by range: ByteRange) -> Bool {
-    guard !runtime.isRecording, extras?.attachment == nil, extras?.links.isEmpty ?? true else { return false }
-    guard let observers else { return true }
-    return !observers.hasNews && !observers.isWatching(range)
   }
 
   /// Whether anyone could tell an equal value from a different one.

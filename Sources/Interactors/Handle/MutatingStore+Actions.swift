@@ -58,31 +58,20 @@ extension MutatingStore where Action: CancellableAction {
   }
 }
 
-// Running the handler.
 extension MutatingStore {
-  nonisolated var operation: Host.Operation {
-    onExecutor { store in inheritingIsolation { await store.performInOwnTask() } }
-  }
-
-  @inlinable @inline(__always)
-  package func perform(_ action: Action) async -> ActionOutcome {
-    do {
-      try await engine.handle(action, store: self)
-      return engine.finish(run, outcome: .finished)
-    } catch {
-      return engine.finish(run, outcome: ActionOutcome(error))
-    }
-  }
-
-  private func performInOwnTask() async {
+  /// Runs a hook, a middleware chain, or an action whose caller was cancelled before it began.
+  @usableFromInline
+  func performUnusualRun() async {
     if let run = run as? HookRun { return await run.consume(on: self) }
     if run.isCallerCancelled && !run.runsUntilFinished { withUnsafeCurrentTask { $0?.cancel() } }
     let action: Action = unsafeDowncast(run, to: ActionRun<Action>.self).action
-    if run.isGate {
-      _ = engine.finish(run, outcome: await intercept(action, from: 0))
-    } else {
-      _ = await perform(action)
+    var outcome: ActionOutcome = .finished
+    do {
+      if run.isGate { outcome = await intercept(action, from: 0) } else { try await engine.handler(action, self) }
+    } catch {
+      outcome = ActionOutcome(error)
     }
+    _ = engine.finish(run, outcome: outcome)
   }
 }
 

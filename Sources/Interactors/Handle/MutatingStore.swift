@@ -22,14 +22,22 @@ public actor MutatingStore<State: Sendable, Action: Sendable> {
   @inlinable public var state: State {
     @inline(__always) get { engine.read(\.self, by: run) }
     @inline(__always) set { engine.assign(newValue, to: \.self, by: .handle(run)) }
-    @inline(__always) _modify { yield &engine[\.self, by: .handle(run)] }
+    @inline(__always) _modify {
+      let state: UnsafeMutablePointer<State> = engine.beginChange(\.self, by: .handle(run))
+      defer { engine.runtime.endWrite() }
+      yield &state.pointee
+    }
   }
 
   /// A field of the state, changed in place.
   @inlinable public subscript<Value>(dynamicMember keyPath: WritableKeyPath<State, Value> & Sendable) -> Value {
     @inline(__always) get { engine.read(keyPath, by: run) }
     @inline(__always) set { engine.assign(newValue, to: keyPath, by: .handle(run)) }
-    @inline(__always) _modify { yield &engine[keyPath, by: .handle(run)] }
+    @inline(__always) _modify {
+      let state: UnsafeMutablePointer<State> = engine.beginChange(keyPath, by: .handle(run))
+      defer { engine.runtime.endWrite() }
+      yield &state.pointee[keyPath: keyPath]
+    }
   }
 
   /// A read-only field of the state.
@@ -41,7 +49,11 @@ public actor MutatingStore<State: Sendable, Action: Sendable> {
   @inlinable public subscript<Value>(keyPath: WritableKeyPath<State, Value>) -> Value {
     @inline(__always) get { engine.read(keyPath, by: run) }
     @inline(__always) set { engine.assign(newValue, to: keyPath, by: .handle(run)) }
-    @inline(__always) _modify { yield &engine[keyPath, by: .handle(run)] }
+    @inline(__always) _modify {
+      let state: UnsafeMutablePointer<State> = engine.beginChange(keyPath, by: .handle(run))
+      defer { engine.runtime.endWrite() }
+      yield &state.pointee[keyPath: keyPath]
+    }
   }
 
   /// A read-only field named by a key path.
@@ -55,7 +67,7 @@ public actor MutatingStore<State: Sendable, Action: Sendable> {
   ///   `store.items.append(item)` does not.
   @inlinable @discardableResult
   public func update<Result>(_ change: (inout State) throws -> Result) rethrows -> Result {
-    try change(&engine[\.self, by: .handle(run)])
+    try engine.change(\.self, by: .handle(run), change)
   }
 
   /// Changes the state from any thread, such as a delegate's.
@@ -64,7 +76,9 @@ public actor MutatingStore<State: Sendable, Action: Sendable> {
   /// are fenced like any other write.
   public nonisolated func post(_ change: @escaping @Sendable (inout State) -> Void) {
     let remote: Run.Remote = run.remote
-    remote.posts.withLock { $0.append(Agenda.Work { [engine, run] in change(&engine[\.self, by: .handle(run)]) }) }
+    remote.posts.withLock {
+      $0.append(Agenda.Work { [engine, run] in engine.change(\.self, by: .handle(run), change) })
+    }
     engine.runtime.post { remote.posts.withLock { $0.popFirst() }?.run() }
   }
 
@@ -96,7 +110,7 @@ public actor MutatingStore<State: Sendable, Action: Sendable> {
     }
     run.madeExtras.cleanUps.append(
       Run.CleanUp(isForCancelOnly: isForCancelOnly) { [engine, unowned run] in
-        cleanUp(&engine[\.self, by: .cleanUp(run)])
+        engine.change(\.self, by: .cleanUp(run), cleanUp)
       })
   }
 }

@@ -20,6 +20,7 @@ final class HookRun: Run, HookDriver, @unchecked Sendable {
     runtime.lastSerial &+= 1
     serial = runtime.lastSerial
     phase = .running
+    isHook = true
   }
 
   override var subject: any Sendable { hook.subject }

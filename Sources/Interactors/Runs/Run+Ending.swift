@@ -71,6 +71,8 @@ extension Run {
 
   /// The action or hook, in words.
   package final var name: String { node?.author(of: self).name ?? Dump.line(subject) }
+  /// What debuggers show. Describing an action costs more than running it, so this waits until someone listens.
+  package final var taskName: String? { runtime.isRecording ? name : nil }
   /// The name, with the line that dispatched it.
   package final var summary: String { node?.describe(self) ?? name }
 

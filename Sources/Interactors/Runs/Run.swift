@@ -65,7 +65,8 @@ package class Run: @unchecked Sendable {
   /// Whether it, or a run that awaits it, runs until finished.
   @exclusivity(unchecked) final var isSheltered: Bool = false
   /// Whether it runs the middleware for an action, not the action.
-  @exclusivity(unchecked) package final var isGate: Bool = false
+  @usableFromInline @exclusivity(unchecked) package final var isGate: Bool = false
+  @exclusivity(unchecked) final var isHook: Bool = false
   /// Whether it runs in its caller's task. Set before its handle exists, and constant from then on.
   @exclusivity(unchecked) final var borrowsTask: Bool = false
   /// Cleared when the run is over, so that a kept ``ActionTask`` keeps no state alive.
@@ -77,7 +78,7 @@ package class Run: @unchecked Sendable {
   @exclusivity(unchecked) final var place: Place?
   @exclusivity(unchecked) final var extras: Extras?
   @exclusivity(unchecked) final var result: ActionOutcome = .finished
-  private final let madeRemote: AtomicLazyReference<Remote> = AtomicLazyReference()
+  private final let madeRemote: LazyReference<Remote> = LazyReference()
 
   @usableFromInline
   init(runtime: Runtime, site: CallSite) {
@@ -97,6 +98,7 @@ package class Run: @unchecked Sendable {
     return made
   }
 
+  @usableFromInline final var isOrdinaryAction: Bool { !isHook && !isGate && !isCallerCancelled }
   /// Whether it may still write.
   @inlinable final var isLive: Bool { flags.load(ordering: .relaxed) & (Flag.revoked | Flag.resolved) == 0 }
   final var isRevoked: Bool { flags.load(ordering: .acquiring) & Flag.revoked != 0 }
@@ -105,7 +107,7 @@ package class Run: @unchecked Sendable {
 
   /// Whichever of this and `resolve` or `interrupt` comes second sees the other's flag, and passes the news on.
   final var remote: Remote {
-    let remote: Remote = madeRemote.load() ?? madeRemote.storeIfNil(Remote())
+    let remote: Remote = madeRemote.load { Remote() }
     let old: UInt8 = flags.bitwiseOr(Flag.hasRemote, ordering: .acquiringAndReleasing).oldValue
     if old & Flag.revoked != 0 { remote.interruption.end() }
     if old & Flag.resolved != 0 { remote.outcome.resolve(result) }

@@ -1,12 +1,13 @@
+@usableFromInline
+package typealias IsolatedOperation = @isolated(any) @Sendable () async -> Void
+
 /// Where a store runs. It is all that differs between `Store`, `BackgroundStore` and `TestStore`.
 package protocol Host: AnyObject, Sendable {
-  typealias Operation = @isolated(any) @Sendable () async -> Void
-
   var executor: UnownedSerialExecutor { get }
   var isMainActor: Bool { get }
 
   /// Starts a task and runs it to its first suspension. Called on the executor.
-  func start(_ run: Run, name: String?, operation: @escaping Operation) -> Task<Void, Never>
+  func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never>
 
   /// Runs `work` on the executor, ahead of any job that is enqueued there later. Called from any thread.
   func enqueue(_ work: @escaping @Sendable () -> Void)
@@ -32,8 +33,8 @@ extension Host {
 }
 
 /// Gives a closure the isolation of the actor that it captures, as `Task.init` does.
-@inline(__always)
-package func inheritingIsolation(@_inheritActorContext _ operation: @escaping Host.Operation) -> Host.Operation {
+@inlinable @inline(__always)
+package func inheritingIsolation(@_inheritActorContext _ operation: @escaping IsolatedOperation) -> IsolatedOperation {
   operation
 }
 

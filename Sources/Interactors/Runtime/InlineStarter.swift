@@ -11,7 +11,7 @@ package actor InlineStarter {
 
   package nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
 
-  package nonisolated func start(name: String?, operation: @escaping Host.Operation) -> Task<Void, Never> {
+  package nonisolated func start(name: String?, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
     onExecutor { starter in
       Task(name: name) {
         _ = starter

@@ -17,6 +17,16 @@ package struct ByteRange: Equatable, Sendable {
     self.init(start: offset, count: MemoryLayout<Value>.size)
   }
 
+  /// One bit for each 8 bytes, wrapping round, so that most writes can tell in one step that no one is watching.
+  @inlinable @inline(__always)
+  package var mask: UInt64 {
+    guard end > start else { return 0 }
+    let (first, count): (Int, Int) = (start >> 3, ((end &- 1) >> 3) &- (start >> 3) &+ 1)
+    guard count < 64 else { return .max }
+    let bits: UInt64 = (1 &<< UInt64(count)) &- 1
+    return bits &<< UInt64(first & 63) | bits &>> UInt64((64 &- first) & 63)
+  }
+
   /// An empty range overlaps nothing: fields of size zero all report offset 0.
   package func overlaps(_ other: ByteRange) -> Bool { max(start, other.start) < min(end, other.end) }
 

@@ -25,10 +25,13 @@ package final class FieldObservers: @unchecked Sendable {
   @exclusivity(unchecked) private var storedTrackers: [(range: ByteRange, watcher: Watcher, beacon: Beacon)] = []
   @exclusivity(unchecked) private var computedTrackers: [AnyKeyPath: (watcher: Watcher, beacon: Beacon)] = [:]
 
+  /// The ``ByteRange/mask`` of all that is watched.
+  @exclusivity(unchecked) package private(set) var mask: UInt64 = 0
+
   package init() {}
 
   /// Whether `admit` has something to do.
-  package var hasNews: Bool { newsFlag.load(ordering: .acquiring) }
+  package var hasNews: Bool { newsFlag.load(ordering: .sequentiallyConsistent) }
 
   /// Subscribes from any thread. It takes effect at the next `admit`, which the store calls before any write;
   /// `wake` asks it to do so soon even if there is none.
@@ -42,7 +45,7 @@ package final class FieldObservers: @unchecked Sendable {
         shared.channels[keyPath] as? Channel<State, Value> ?? Channel(keyPath, in: state)
       shared.channels[keyPath] = channel
       shared.note(channel)
-      newsFlag.store(true, ordering: .releasing)
+      newsFlag.store(true, ordering: .sequentiallyConsistent)
       return (channel, channel.add(.init(sink: sink, origin: origin, wantsCurrent: startingWithCurrent)))
     }
     guard let (channel, key) = joined else { return sink.finish(nil) }
@@ -159,6 +162,7 @@ package final class FieldObservers: @unchecked Sendable {
     watcher.isListed = true
     watchers.append(watcher)
     ranges.append(watcher.range ?? ByteRange(start: 0, count: .max))
+    mask |= watcher.range?.mask ?? .max
   }
 
   private func removeInactive() {
@@ -178,5 +182,6 @@ package final class FieldObservers: @unchecked Sendable {
     }
     watchers.removeLast(watchers.count - kept)
     ranges.removeLast(ranges.count - kept)
+    mask = ranges.reduce(0) { $0 | $1.mask }
   }
 }

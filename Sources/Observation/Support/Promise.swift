@@ -1,17 +1,19 @@
 /// A value that is set once, and that any number of tasks can wait for.
+@usableFromInline
 package final class Promise<Value: Sendable>: Sendable {
-  private struct State {
-    var value: Value?
-    var waiters: [UnsafeContinuation<Value, Never>] = []
+  @usableFromInline typealias State = (value: Value?, waiters: [UnsafeContinuation<Value, Never>])
+
+  @usableFromInline let state: Locked<State>
+
+  @inlinable
+  package init() {
+    state = Locked((nil, []))
   }
-
-  private let state: Locked<State> = Locked(State())
-
-  package init() {}
 
   package var current: Value? { state.withLock { $0.value } }
 
   /// Sets the value, unless it is set already.
+  @inlinable
   package func resolve(_ value: Value) {
     let waiters: [UnsafeContinuation<Value, Never>] = state.withLock { state in
       guard state.value == nil else { return [] }
@@ -23,6 +25,7 @@ package final class Promise<Value: Sendable>: Sendable {
   }
 
   /// Waits for the value, cancelled or not.
+  @inlinable
   package func value(isolation: isolated (any Actor)? = #isolation) async -> Value {
     await withUnsafeContinuation { continuation in
       let known: Value? = state.withLock { state in
@@ -34,6 +37,7 @@ package final class Promise<Value: Sendable>: Sendable {
   }
 
   /// Waits for the value. Cancelling the waiting task resolves the promise with `fallback`.
+  @inlinable
   package func value(ifCancelled fallback: Value, isolation: isolated (any Actor)? = #isolation) async -> Value {
     await withTaskCancellationHandler {
       await value(isolation: isolation)

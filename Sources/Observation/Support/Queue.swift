@@ -1,18 +1,22 @@
 /// A first-in, first-out queue with amortised O(1) operations.
+@usableFromInline
 package struct Queue<Element> {
-  private var slots: ContiguousArray<Element?> = []
-  private var head: Int = 0
+  @usableFromInline var slots: ContiguousArray<Element?> = []
+  @usableFromInline var head: Int = 0
 
+  @inlinable
   package init() {}
 
-  package var isEmpty: Bool { slots.isEmpty }
-  package var count: Int { slots.count - head }
-  package var first: Element? { slots.isEmpty ? nil : slots[head] }
+  @inlinable package var isEmpty: Bool { slots.isEmpty }
+  @inlinable package var count: Int { slots.count - head }
+  @inlinable package var first: Element? { slots.isEmpty ? nil : slots[head] }
 
+  @inlinable
   package mutating func append(_ element: Element) {
     slots.append(element)
   }
 
+  @inlinable
   package mutating func popFirst() -> Element? {
     guard !slots.isEmpty else { return nil }
     let element: Element? = slots[head].take()

@@ -1,14 +1,17 @@
 /// Members in the order they joined, each removable by its key in amortised O(log n).
+@usableFromInline
 package struct Roster<Member> {
-  private var entries: [(key: Int, member: Member?)] = []
-  private var nextKey: Int = 0
-  package private(set) var count: Int = 0
+  @usableFromInline var entries: [(key: Int, member: Member?)] = []
+  @usableFromInline var nextKey: Int = 0
+  @usableFromInline package internal(set) var count: Int = 0
 
+  @inlinable
   package init() {}
 
-  package var wasEverUsed: Bool { nextKey > 0 }
-  package var members: [Member] { entries.compactMap(\.member) }
+  @inlinable package var wasEverUsed: Bool { nextKey > 0 }
+  @inlinable package var members: [Member] { entries.compactMap(\.member) }
 
+  @inlinable
   package mutating func add(_ member: Member) -> Int {
     nextKey += 1
     count += 1
@@ -16,9 +19,11 @@ package struct Roster<Member> {
     return nextKey
   }
 
+  @inlinable
   package func member(_ key: Int) -> Member? { index(of: key).flatMap { entries[$0].member } }
 
   /// Returns the member, so that the caller can release it outside a lock.
+  @inlinable
   package mutating func remove(_ key: Int) -> Member? {
     guard let index = index(of: key), let member = entries[index].member.take() else { return nil }
     count -= 1
@@ -26,17 +31,19 @@ package struct Roster<Member> {
     return member
   }
 
+  @inlinable
   package mutating func removeAll() -> [Member] {
     defer { (entries, count) = ([], 0) }
     return members
   }
 
-  @inline(__always)
+  @inlinable
   package func forEachMember(_ body: (Member) -> Void) {
     for case (_, let member?) in entries { body(member) }
   }
 
-  private func index(of key: Int) -> Int? {
+  @inlinable
+  func index(of key: Int) -> Int? {
     var range: Range<Int> = entries.indices
     while !range.isEmpty {
       let middle: Int = range.lowerBound + range.count / 2

@@ -37,9 +37,9 @@ final class Scheduler: Host, @unchecked Sendable {
   var executor: UnownedSerialExecutor { isolated.asUnownedSerialExecutor() }
   var isMainActor: Bool { true }
 
-  func start(_ run: Run, name: String?, operation: @escaping Operation) -> Task<Void, Never> {
+  func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
     let (task, job): (Task<Void, Never>, UnownedJob?) = queue.capturingFirstJob {
-      Activity.local.withValue(activity(of: run)) { Task(name: name, executorPreference: pool, operation: operation) }
+      Activity.local.withValue(activity(of: run)) { Task(executorPreference: pool, operation: operation) }
     }
     guard let job else { return task }
     // The first stretch runs before `start` returns, as on a live store.

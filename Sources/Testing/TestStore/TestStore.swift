@@ -30,9 +30,10 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     let transcript: Transcript<State> = Transcript(state)
     (self.scheduler, self.transcript, self.location, virtualClock) = (scheduler, transcript, location, clock)
     isExplored = scheduler.explorer != nil
-    store = Store(state: state, interactor: interactor, host: scheduler, clock: StoreClock(clock)) { issue in
+    let runtime: Runtime = Runtime(host: scheduler, clock: StoreClock(clock)) { issue in
       scheduler.fail(TestFailure("\(issue.error is StoreMisuse ? "Misuse" : "Unhandled error") in \(issue)"))
-    } prepare: { engine in
+    }
+    store = Store(root: .make(state: state, interactor: interactor, runtime: runtime)) { engine in
       transcript.follow(engine)
       scheduler.explorer?.adopt(engine)
     }
@@ -98,7 +99,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     let run: Run = store.engine.makeRun(action, site: CallSite(fileID, line))
     run.noteCallersCancellation()
     store.engine.runtime.readMailFirst()
-    store.engine.submit(run)
+    store.engine.submit(run, from: nil, isAwaited: true)
     scheduler.explorer?.checkInvariants()
     await withTaskCancellationHandler {
       await scheduler.wait(for: run)

@@ -82,7 +82,8 @@ func makeTestStore(
 /// A live store that starts tasks with `Task.immediate` or, as below OS 26, without.
 @MainActor
 func makeStore(_ state: Model = Model(), immediate: Bool = true, issues: Recorder<String>? = nil) -> ModelStore {
-  Store(
-    state: state, interactor: Runner(), host: MainHost(usesImmediateTasks: immediate),
-    clock: StoreClock(ContinuousClock()), onError: { issues?.add($0.description) })
+  let runtime: Runtime = Runtime(
+    host: MainHost(usesImmediateTasks: immediate), clock: StoreClock(ContinuousClock()),
+    onError: { issues?.add($0.description) })
+  return Store(root: .make(state: state, interactor: Runner(), runtime: runtime)) { _ in }
 }
