@@ -75,8 +75,13 @@ public struct IdentifiedList<Element: Identifiable> {
     return elements.remove(at: position)
   }
 
+  /// Removes every element.
+  public mutating func removeAll() {
+    rearrange(to: [])
+  }
+
   /// Removes the elements that satisfy `shouldRemove`.
-  public mutating func removeAll(where shouldRemove: (Element) throws -> Bool = { _ in true }) rethrows {
+  public mutating func removeAll(where shouldRemove: (Element) throws -> Bool) rethrows {
     let kept: [Int] = try indices.filter { try !shouldRemove(elements[$0]) }
     if kept.count < count { rearrange(to: kept) }
   }

@@ -23,6 +23,8 @@ final class JobQueue: Sendable {
     var hop: Job?
     var capture: (thread: UInt, job: UnownedJob?)?
     var hadStranger: Bool = false
+    /// The thread that last enqueued during a drain with no job running.
+    var visitor: UInt?
     var isAbandoned: Bool = false
     var drains: Int = 0
     var isPumpScheduled: Bool = false
@@ -37,7 +39,7 @@ final class JobQueue: Sendable {
     state.withLock { $0.pump = Mail(read: pump) }
   }
 
-  /// Whether a job has arrived from another thread while one was running.
+  /// Whether a job has arrived from another thread in the middle of a drain.
   var hadStranger: Bool { state.withLock { $0.hadStranger } }
   var isEmpty: Bool { state.withLock { $0.jobs.isEmpty && $0.mail.isEmpty } }
 
@@ -55,7 +57,10 @@ final class JobQueue: Sendable {
     }
     guard !isCaptured else { return }
     arrive { state in
-      guard let running = state.running else { return state.jobs.append(job) }
+      guard let running = state.running else {
+        if state.drains > 0 { state.visitor = Platform.threadIdentifier }
+        return state.jobs.append(job)
+      }
       if running.thread != Platform.threadIdentifier {
         state.hadStranger = true
       } else if running.address == job.address {
@@ -87,6 +92,17 @@ final class JobQueue: Sendable {
     return state.withLock { state in
       state.running = outer.0
       return exchange(&state.hop, with: outer.1)
+    }
+  }
+
+  /// Lets the real main queue run. A job that has arrived on neither of the main actor's threads is a stranger.
+  @MainActor
+  func passMainQueue() async {
+    let before: UInt = Platform.threadIdentifier
+    await MainQueueTurn.shared.take()
+    state.withLock { state in
+      guard let visitor = state.visitor.take() else { return }
+      if visitor != before && visitor != Platform.threadIdentifier { state.hadStranger = true }
     }
   }
 

@@ -14,7 +14,7 @@ extension Scheduler {
         guard stepsTaken - start < stepLimit else { return abandonAsLivelock() }
       }
       // A main-actor dependency may have work on the real main queue.
-      await MainQueueTurn.shared.take()
+      await queue.passMainQueue()
     } while !queue.isEmpty || !ready.isEmpty
     if stepsTaken > start { queue.wakeSleepers() }
   }
@@ -45,7 +45,7 @@ extension Scheduler {
       if let next { admit([next], continuing: true) }
       guard mayHaveLeft, queue.isEmpty else { break }
       // If it went to a main-actor dependency and came straight back, a live store would not have stopped between.
-      await MainQueueTurn.shared.take()
+      await queue.passMainQueue()
       job = takeSoleArrival { $0.isIsolated }
     }
     admit(queue.takeJobs(), continuing: true)

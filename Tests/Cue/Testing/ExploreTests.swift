@@ -1,0 +1,215 @@
+import Cue
+import Foundation
+import Testing
+
+@testable import CueTesting
+
+@MainActor
+struct ExploreTests {
+  /// `CUE_SEEDS=100 swift test --filter gallery` is the full check.
+  private static let seeds: UInt64 = ProcessInfo.processInfo.environment["CUE_SEEDS"].flatMap { UInt64($0) } ?? 1
+
+  private func failure(
+    seed: UInt64 = 0, schedules: Int = 2_000, stepLimit: Int = 10_000, _ body: @MainActor (Schedule) async throws -> Void
+  ) async throws -> ExplorationFailure {
+    try await #require(throws: ExplorationFailure.self) {
+      try await explore(schedules: schedules, seed: seed, stepLimit: stepLimit, body)
+    }
+  }
+
+  private func makeStore(_ schedule: Schedule) -> ModelTestStore {
+    TestStore(state: Model(), interactor: Runner(), schedule: schedule)
+  }
+
+  @Test(arguments: Race.all)
+  func galleryRaceIsFoundAndReplaysAndItsTwinPasses(race: Race) async throws {
+    for seed in 0..<Self.seeds {
+      let found: ExplorationFailure = try await failure(seed: seed) { try await race.run($0, false) }
+      #expect(found.underlyingError is Oops)
+      for _ in 0..<3 {
+        let again: ExplorationFailure = try await #require(throws: ExplorationFailure.self) {
+          try await explore(replaying: found.token) { try await race.run($0, false) }
+        }
+        #expect((again.kind, again.token) == (.failure, found.token))
+      }
+      let report: ExplorationReport = try await explore(seed: seed) { try await race.run($0, true) }
+      #expect(report.isReplayable)
+    }
+  }
+
+  @Test func aDeepRaceIsShrunkToItsFewestPreemptions() async throws {
+    let race: Race = Race.all[12]
+    let systematic: ExplorationFailure = try await failure { try await race.run($0, false) }
+    #expect(systematic.preemptions == 4)
+    // With so few schedules the systematic half does not get that far, and a random one finds it.
+    let random: ExplorationFailure = try await failure(schedules: systematic.schedulesRun) { try await race.run($0, false) }
+    #expect(random.preemptions == 4)
+  }
+
+  @Test func theStoryTellsWhoWroteWhatAndWhoOvertook() async throws {
+    let found: ExplorationFailure = try await failure { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      for name in ["old", "new"] {
+        store.start(
+          Job(name) { store in
+            await schedule.pause()
+            store.text = name
+          }, fileID: "Here.swift", line: 1)
+      }
+      await store.settle()
+      if store.text != "new" { throw Oops() }
+    }
+    #expect(
+      found.description == """
+        Failure in schedule 2, with 1 pre-emption:
+        Oops()
+          action Job("old"), dispatched at Here.swift:1
+          action Job("new"), dispatched at Here.swift:1
+          * pre-emption: Job("new") overtakes Job("old")
+          Job("new") wrote
+              - text: ""
+              + text: "new"
+          Job("new") finished after 0.0 ms
+          Job("old") wrote
+              - text: "new"
+              + text: "old"
+          Job("old") finished after 0.0 ms
+        Replay it with explore(replaying: "\(found.token)").
+        """)
+  }
+
+  @Test func everyOrderIsTriedOnceAndTheSearchSaysSo() async throws {
+    var orders: [[Int]] = []
+    let report: ExplorationReport = try await explore { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      for number in 0..<4 {
+        store.start(
+          Job { store in
+            await schedule.pause()
+            store.items.append(number)
+          })
+      }
+      await store.settle()
+      orders.append(store.items)
+    }
+    #expect((report.schedulesRun, report.isExhaustive, Set(orders).count) == (24, true, 24))
+  }
+
+  @Test func onlyLiveSchedulesAreProduced() async throws {
+    @MainActor final class Session {
+      var version: Int = 0
+
+      func refresh(_ schedule: Schedule) async {
+        await elsewhere(schedule)
+        version += 1
+      }
+
+      @concurrent private nonisolated func elsewhere(_ schedule: Schedule) async { await schedule.pause() }
+    }
+    let report: ExplorationReport = try await explore { schedule in
+      let (store, session): (ModelTestStore, Session) = (makeStore(schedule), Session())
+      schedule.invariant("the store keeps up with the session") { store.count == session.version }
+      for number in 0..<3 {
+        store.start(
+          Job { store in
+            store.items.append(number)
+            await session.refresh(schedule)
+            let old: Int = store.count
+            _ = await session.version
+            store.count = old + 1
+          })
+      }
+      try await store.expectSettled { ($0.items, $0.count) = ([0, 1, 2], 3) }
+    }
+    #expect(report.hadChoices && report.isReplayable)
+  }
+
+  @Test func anInvariantIsCheckedAfterEveryStep() async throws {
+    let found: ExplorationFailure = try await failure { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      schedule.invariant("never negative") { store.count >= 0 }
+      await store.dispatch(
+        Job { store in
+          store.count = schedule.choose(0, 1, -1)
+          await schedule.pause()
+          store.count = 0
+        })
+    }
+    #expect(found.description.contains(#"The invariant "never negative" does not hold"#))
+    #expect(found.description.contains("a mock chose -1"))
+  }
+
+  @Test func aPauseCanOutlastATimeout() async throws {
+    var texts: Set<String> = []
+    try await explore { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      await store.dispatch(
+        Job(id: "load") { store in
+          store.start(
+            Job { store in
+              try await store.clock.sleep(for: .seconds(5))
+              store.cancel(id: "load")
+            })
+          await schedule.pause()
+          store.text = "loaded"
+        })
+      texts.insert(store.text)
+    }
+    #expect(texts == ["", "loaded"])
+  }
+
+  @Test func deadlockNamesWhoWaits() async throws {
+    let found: ExplorationFailure = try await failure { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      store.timeLimit = .zero
+      await store.dispatch(Job("waiter") { _ in await Latch().wait() }, fileID: "Here.swift", line: 1)
+    }
+    #expect(found.kind == .deadlock)
+    #expect(found.description.contains(#"action Job("waiter"), dispatched at Here.swift:1, is waiting for something"#))
+  }
+
+  @Test func livelockIsReportedAndAPollThatEndsIsNot() async throws {
+    let poll: ModelJob = Job { store in while !store.isLoading { await Task.yield() } }
+    let found: ExplorationFailure = try await failure(stepLimit: 500) { await makeStore($0).dispatch(poll) }
+    #expect(found.kind == .livelock && found.description.contains("after 500 steps"))
+    try await explore(schedules: 20) { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      store.start(poll)
+      schedule.atAnyPoint { store.isLoading = true }
+      try await store.finish()
+    }
+  }
+
+  @Test func aBodyWithNoChoiceIsReported() async throws {
+    let report: ExplorationReport = try await explore { await makeStore($0).dispatch(Job { $0.count = 1 }) }
+    #expect(!report.hadChoices && report.description.contains("no choice in it"))
+  }
+
+  @Test func aRunThatCannotBeReplayedIsReported() async throws {
+    var runs: Int = 0
+    let found: ExplorationFailure = try await failure { _ in
+      runs += 1
+      if runs == 1 { throw Oops() }
+    }
+    #expect(found.kind == .unreplayable)
+    let report: ExplorationReport = try await explore { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      store.timeLimit = .seconds(600)
+      await store.dispatch(
+        Job { _ in
+          await Task.yield()
+          try await Task.sleep(for: .milliseconds(1))
+        })
+    }
+    #expect(!report.isReplayable && !report.isExhaustive)
+  }
+
+  @Test(arguments: [
+    ("", "is not of the form"), ("cue2--0", "another version"), ("cue1-0.1.2-0", "is damaged"),
+    (ReplayToken.encode([Departure(position: 0, index: 3, count: 2)]), "no run can make"),
+    (" \"" + ReplayToken.encode([Departure(position: 9, index: 1, count: 2)]) + "\"\r\n", "is outdated"),
+  ])
+  func aBadTokenGetsAClearError(token: String, reason: String) async {
+    #expect(await failureText { try await explore(replaying: token) { _ = $0.choose(1, 2) } }.contains(reason))
+  }
+}
