@@ -123,7 +123,7 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   nonisolated(nonsending) func ask<Answer: Sendable>(
     _ question: @escaping @Sendable (Engine<State, Action>) -> Answer
   ) async -> Answer {
-    await withUnsafeContinuation { continuation in tell { continuation.resume(returning: question($0)) } }
+    await engine.runtime.ask { [engine] in question(engine) }
   }
 }
 

@@ -36,7 +36,8 @@ package final class MainHost: LiveHost {
   }
 
   package func enqueue(_ work: @escaping @Sendable () -> Void) {
-    Task { @MainActor in work() }
+    // Detached, or one sender's task-local values would reach the actions of all whose mail it reads.
+    Task.detached { @MainActor in work() }
   }
 
   package func yield(isolation: isolated any Actor) async {
@@ -92,7 +93,7 @@ final class BackgroundHost: LiveHost {
   }
 
   func enqueue(_ work: @escaping @Sendable () -> Void) {
-    Task(operation: anchor.operation(work))
+    Task.detached(operation: anchor.operation(work))
   }
 }
 

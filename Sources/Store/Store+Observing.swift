@@ -18,9 +18,21 @@ extension Store {
     let path: Confined<AnyKeyPath> = Confined(keyPath)
     if engine.isClosed { onChange(engine.read(keyPath, by: nil)) }
     engine.observe(
-      keyPath, startingWithCurrent: true, during: lifetime, origin: { "the observer of \(path.value) at \(site)" }
+      keyPath, startingWithCurrent: true, during: lifetime,
+      origin: ObserverOrigin { "the observer of \(path.value) at \(site)" }
     ) { onChange($0) }
     return SubscriptionToken(lifetime)
+  }
+
+  /// Calls `onChange` with the current state and then each new one, along with at most `limit` of those before it.
+  public func observe(
+    keepingHistory limit: Int, onChange: @escaping @MainActor (_ state: State, _ history: [State]) -> Void
+  ) -> SubscriptionToken {
+    var history: [State] = []
+    return observe(\.self) { state in
+      onChange(state, history)
+      history = (history + [state]).suffix(max(0, limit))
+    }
   }
 
   /// The one-off events of one type that handlers emit. Each subscriber gets each event once.

@@ -49,6 +49,12 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
     self.init(state: state, interactor: InertInteractor())
   }
 
+  /// Makes a store that starts from its state's default value.
+  @inlinable
+  public convenience init(interactor: some Interactor<State, Action>) where State: DefaultState {
+    self.init(state: State(), interactor: interactor)
+  }
+
   deinit {
     if isRoot { engine.release() }
   }
@@ -64,6 +70,8 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
   }
 
   /// A read-only field of the state.
+  ///
+  /// A computed property that a view has read is evaluated after every write, so it must be valid in every state.
   @inlinable public subscript<Value>(dynamicMember keyPath: KeyPath<State, Value> & Sendable) -> Value {
     @inline(__always) get { self[keyPath] }
   }

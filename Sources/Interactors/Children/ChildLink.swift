@@ -21,7 +21,9 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     var visited: Set<ObjectIdentifier> = []
     (field, offset, self.shape, self.plan) = (keyPath, ByteRange(keyPath)?.start, shape, plan)
     isEager = plan.isEager(visited: &visited)
-    super.init(parent: parent, keyPath: keyPath, range: StateNode.range(of: keyPath))
+    super.init(
+      parent: parent, keyPath: keyPath, range: StateNode.range(of: keyPath),
+      isInline: shape.isPermanent && offset != nil)
   }
 
   private var engine: Engine<State, Action> { unsafeDowncast(parent, to: Engine<State, Action>.self) }
@@ -158,6 +160,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     } else if isReplacement {
       return false
     }
+    guard !Sameness.isCopy(state, of: child.pointer) else { return true }
     let isRepeat: Bool = isSame(state, child.pointer.pointee)
     _ = child.beginWrite(child.whole, of: \ChildState.self, kind: isRepeat ? .repeating : .replacing, by: .parent)
     child.pointer.pointee = state

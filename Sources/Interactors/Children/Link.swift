@@ -9,12 +9,15 @@ class Link {
   unowned(unsafe) final let parent: Node
   final let keyPath: AnyKeyPath
   final let range: ByteRange
+  /// Whether the field is the child's state itself, so that the child's byte ranges hold in the parent too.
+  final let isInline: Bool
   @exclusivity(unchecked) final var staleChildren: [Node] = []
   /// Told when a child appears, and when the ids or their order change. Each is dropped once told.
   final var appearance: Beacon?
   final var structure: Beacon?
 
-  init(parent: Node, keyPath: AnyKeyPath, range: ByteRange) {
+  init(parent: Node, keyPath: AnyKeyPath, range: ByteRange, isInline: Bool) {
+    self.isInline = isInline
     self.parent = parent
     self.keyPath = keyPath
     self.range = range

@@ -22,18 +22,20 @@ extension Node {
   }
 
   /// Marks this child stale all the way up before it is written, and has ancestors' observers take note.
-  final func warnAncestors(kind: WriteKind, by accessor: Accessor) {
-    var child: Node = self
+  final func warnAncestors(of written: ByteRange, kind: WriteKind, by accessor: Accessor) {
+    var (child, range): (Node, ByteRange) = (self, written)
     while let attachment = child.extras?.attachment, let link = attachment.link {
       let parent: Node = link.parent
+      range =
+        link.isInline ? ByteRange(start: link.range.start + range.start, count: range.end - range.start) : link.range
       if let observers = parent.observers {
         if observers.hasNews && runtime.openWrites == 0 {
           // Letting them in pulls the children, which undoes the marks made so far.
           parent.admitObservers()
-          child = self
+          (child, range) = (self, written)
           continue
         }
-        if observers.willWrite(link.range, kind: kind) { parent.scheduleCommit(by: accessor) }
+        if observers.willWrite(range, kind: kind) { parent.scheduleCommit(by: accessor) }
       }
       if !attachment.isStale {
         attachment.isStale = true

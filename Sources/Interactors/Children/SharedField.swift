@@ -24,10 +24,12 @@ final class SharedField<State: Sendable, ChildState: Sendable, Value: Sendable>:
     lastAgreed = parent.read(parentField, by: nil)
     handDown()
     let name: String = "the shared field \(Value.self)"
-    parent.observe(parentField, startingWithCurrent: false, during: lifetime, origin: { name }) { [weak self] _ in
+    parent.observe(parentField, startingWithCurrent: false, during: lifetime, origin: ObserverOrigin { name }) {
+      [weak self] _ in
       self?.handDown()
     }
-    child.observe(childField, startingWithCurrent: false, during: lifetime, origin: { name }) { [weak self] _ in
+    child.observe(childField, startingWithCurrent: false, during: lifetime, origin: ObserverOrigin { name }) {
+      [weak self] _ in
       self?.handUp()
     }
   }

@@ -63,7 +63,8 @@ extension Node {
   final func author(of run: Run) -> StoreEvent.Author {
     if let known = run.extras?.author { return known }
     if run.isHook { return author(ofHook: run.subject, serial: run.serial) }
-    return StoreEvent.Author(role: .action, subject: run.subject, site: run.site, id: run.serial, path: path)
+    return StoreEvent.Author(
+      role: run.isErrand ? .errand : .action, subject: run.subject, site: run.site, id: run.serial, path: path)
   }
 
   final func author(ofHook hook: any Sendable, serial: Int) -> StoreEvent.Author {

@@ -38,7 +38,7 @@ public struct StoreEvent: Sendable {
   /// The action, hook, binding or store behind an event.
   public struct Author: Sendable {
     package enum Role {
-      case action, hook, binding, store
+      case action, errand, hook, binding, store
     }
 
     package let role: Role

@@ -84,6 +84,10 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
   }
 
   final override func enterSlot(_ run: Run) {
-    slots?.enter(run, for: unsafeDowncast(run, to: ActionRun<Action>.self).action)
+    if run.isErrand {
+      errands.slots?.enter(run, for: unsafeDowncast(run, to: ActionRun<Errand<State, Action>>.self).action)
+    } else {
+      slots?.enter(run, for: unsafeDowncast(run, to: ActionRun<Action>.self).action)
+    }
   }
 }

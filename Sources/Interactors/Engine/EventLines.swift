@@ -4,6 +4,7 @@ import CueObservation
 final class EventLines: Sendable {
   private struct Line {
     let broadcast: AnyObject
+    let forgetUnheard: @Sendable () -> Void
     let finish: @Sendable () -> Void
   }
 
@@ -12,11 +13,17 @@ final class EventLines: Sendable {
   func broadcast<Event: Sendable>(of _: Event.Type) -> Broadcast<Event> {
     state.withLock { state in
       if let known = state.lines[ObjectIdentifier(Event.self)]?.broadcast as? Broadcast<Event> { return known }
-      let made: Broadcast<Event> = Broadcast(keepingUnheard: 64)
+      let made: Broadcast<Event> = Broadcast(keeping: .unheard(64))
       if state.isFinished { made.finish() }
-      state.lines[ObjectIdentifier(Event.self)] = Line(broadcast: made) { made.finish() }
+      state.lines[ObjectIdentifier(Event.self)] = Line(broadcast: made, forgetUnheard: made.forgetKept) {
+        made.finish()
+      }
       return made
     }
+  }
+
+  func forgetUnheard() {
+    for line in state.withLock({ $0.lines.values }) { line.forgetUnheard() }
   }
 
   func finish() {

@@ -93,7 +93,7 @@ extension Node {
     if hasStaleFields { refresh(range) }
     var needsCommit: Bool = false
     if !accessor.isParent {
-      if extras?.attachment != nil { warnAncestors(kind: kind, by: accessor) }
+      if extras?.attachment != nil { warnAncestors(of: range, kind: kind, by: accessor) }
       if runtime.isRecording { needsCommit = recordWrite(by: accessor) }
     }
     if let observers, observers.willWrite(range, kind: kind) {

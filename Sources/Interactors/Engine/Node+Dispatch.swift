@@ -17,7 +17,7 @@ extension Node {
   /// Takes in a run whose sender is known to have had the right to dispatch it.
   final func accept(_ run: Run, from sender: Run?, isAwaited: Bool) {
     register(run)
-    if hasSlots { enterSlot(run) }
+    if hasSlots || run.isErrand { enterSlot(run) }
     run.isSheltered = run.runsUntilFinished
     if let sender {
       run.hookRound = sender.hookRound
@@ -65,13 +65,25 @@ extension Node {
   /// Ends a run whose handler has returned or thrown.
   @usableFromInline
   final func finish(_ run: Run, outcome: ActionOutcome) -> ActionOutcome {
-    if case .failed(let error) = outcome, !run.isGate { runtime.report(error, from: describe(run)) }
+    if case .finished = outcome, run.hasNothingToWrapUp {
+      run.retire(outcome)
+      runtime.catchUpIfNeeded()
+    } else {
+      // What an observer of a clean-up or the error handler dispatches must find the run's place free.
+      runtime.holdingStarts { wrapUp(run, outcome: outcome) }
+    }
+    return run.result
+  }
+
+  private final func wrapUp(_ run: Run, outcome: ActionOutcome) {
     if run.isLive { run.flushPosts() }
-    if run.isLive && run.extras != nil { run.runCleanUps(includingCancelOnly: false) }
+    if run.isLive {
+      run.extras?.cleanUps.removeAll(where: \.isForCancelOnly)
+      run.runCleanUps(includingCancelOnly: false)
+    }
+    if case .failed(let error) = outcome, !run.isGate { runtime.report(error, from: describe(run)) }
     if run.isRevoked { runtime.callOff([run], reason: .cancelled) } else { run.retire(outcome) }
     run.extras?.privateCopy = nil
-    runtime.catchUpIfNeeded()
-    return run.result
   }
 
   /// Starts a run that has waited for its place.
@@ -155,14 +167,7 @@ extension Node {
 
   private final func noteWaiting(_ run: Run) {
     noteAge(of: run)
-    if run.extras?.awaiter != nil && waits(run, on: run, depth: 0) { refuse(run, StoreMisuse.awaitsOwnIdentifier) }
-  }
-
-  /// Whether `run` cannot end before `target` has. Chains of more than 64 awaits are not followed.
-  private final func waits(_ run: Run, on target: Run, depth: Int) -> Bool {
-    guard depth < 64 else { return false }
-    let stuck: Int = run.blockers.count { $0 === target || waits($0, on: target, depth: depth + 1) }
-    return stuck >= (run.phase == .queued ? run.place?.limit ?? 1 : 1)
+    if run.extras?.awaiter != nil && run.canNeverEnd { refuse(run, StoreMisuse.awaitsOwnIdentifier) }
   }
 
   private final func refuse(_ run: Run, _ misuse: StoreMisuse) {

@@ -6,6 +6,11 @@ extension Node {
     runtime.callOff(subtree.flatMap(\.runs), reason: .cancelled, sparing: spared)
   }
 
+  /// Calls off the action that events know by `id`, if it is still in flight.
+  package final func callOffAction(id: Int) {
+    runtime.callOff(root.subtree.flatMap(\.runs).filter { $0.serial == id }, reason: .undone)
+  }
+
   /// Ends the life of the root store. It may be called from any thread.
   package final func release() {
     if !runtime.isReleased.exchange(true, ordering: .relaxed) { runtime.post { self.shutDown() } }
@@ -21,6 +26,8 @@ extension Node {
   /// Calls off all that does not run until finished, here and in the children, and ends the publishers.
   final func close(reason: CallOffReason) {
     guard !isClosed else { return }
+    // An action that outlives the store may yet read what the children wrote.
+    if hasStaleFields { refresh(whole) }
     isClosed = true
     runtime.holdingStarts {
       for link in extras?.links ?? [] { link.removeChildren(reason: reason) }
@@ -39,7 +46,9 @@ extension Node {
   /// Returns the hooks to start again once the state is replaced.
   final func clearForReset(sparing spared: Run?) -> [HookRecord] {
     let hooks: [HookRecord] = subtree.flatMap { $0.extras?.hooks ?? [] }.filter { $0.status.value != .stopped }
-    for hook in hooks { hook.suspend(reason: .reset) }
+    for hook in hooks { hook.suspend(reason: .reset, sparing: spared) }
+    // The reset may come from an observer of a clean-up, with other runs' clean-ups still to come.
+    for run in subtree.flatMap(\.runs) where run.calledOffBecause != nil { run.runCleanUps(includingCancelOnly: true) }
     // An observer of a clean-up may dispatch with old data, so this goes on until nothing new turns up.
     while true {
       let doomed: [Run] = subtree.flatMap(\.runs).filter { $0.calledOffBecause == nil }
@@ -48,6 +57,7 @@ extension Node {
     }
     for node in subtree {
       for link in node.extras?.links ?? [] { link.prepareForReset() }
+      node.madeEvents.load()?.forgetUnheard()
     }
     return hooks
   }

@@ -12,6 +12,7 @@ package class Node: @unchecked Sendable {
     @exclusivity(unchecked) var feeds: Roster<HookRecord> = Roster()
     @exclusivity(unchecked) var links: [Link] = []
     @exclusivity(unchecked) var attachment: Attachment?
+    @exclusivity(unchecked) var errands: AnyObject?
     /// The state before the open write, and who is writing, while the store is recording.
     @exclusivity(unchecked) var recordedWrite: (old: any Sendable, author: StoreEvent.Author)?
   }
@@ -26,6 +27,7 @@ package class Node: @unchecked Sendable {
   final let madeEvents: LazyReference<EventLines> = LazyReference()
   /// The ``ByteRange/mask`` of the bytes whose writes may concern anyone else: an observer, a parent, a child or a log.
   @usableFromInline final let concern: Atomic<UInt64> = Atomic(0)
+  final let isAdmissionPosted: Atomic<Bool> = Atomic(false)
   /// Whether some child has changed since its state was last copied into this one.
   @usableFromInline @exclusivity(unchecked) final var hasStaleFields: Bool = false
   /// This and the next two are constant once the node is made.

@@ -28,7 +28,7 @@ extension StateNode {
   /// Calls `onChange` on the executor after each change, until `lifetime` ends. Called on the executor.
   package final func observe<Value: Sendable>(
     _ keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, during lifetime: Lifetime,
-    origin: @escaping @Sendable () -> String, onChange: @escaping (Value) -> Void
+    origin: ObserverOrigin, onChange: @escaping (Value) -> Void
   ) {
     // The sink is only ever called on the executor, which is where the closure was made.
     let callback: Confined<(Value) -> Void> = Confined(onChange)
@@ -37,7 +37,7 @@ extension StateNode {
     } finish: { _ in
       lifetime.end()
     }
-    subscribe(sink, to: keyPath, startingWithCurrent: startingWithCurrent, origin: ObserverOrigin(describe: origin))
+    subscribe(sink, to: keyPath, startingWithCurrent: startingWithCurrent, origin: origin)
     runtime.outsideWrites { [self] in
       admitObservers()
       runtime.catchUpIfNeeded()
@@ -54,8 +54,10 @@ extension Node {
   }
 
   final func admitObserversSoon() {
+    guard !isAdmissionPosted.exchange(true, ordering: .sequentiallyConsistent) else { return }
     runtime.post { [self] in
-      admitObservers()
+      isAdmissionPosted.store(false, ordering: .sequentiallyConsistent)
+      runtime.outsideWrites { self.admitObservers() }
       runtime.catchUpIfNeeded()
     }
   }

@@ -59,15 +59,20 @@ extension MutatingStore where Action: CancellableAction {
 }
 
 extension MutatingStore {
-  /// Runs a hook, a middleware chain, or an action whose caller was cancelled before it began.
+  /// Runs a hook, a middleware chain, an errand, or an action whose caller was cancelled before it began.
   @usableFromInline
   func performUnusualRun() async {
     if let run = run as? HookRun { return await run.consume(on: self) }
     if run.isCallerCancelled && !run.runsUntilFinished { withUnsafeCurrentTask { $0?.cancel() } }
-    let action: Action = unsafeDowncast(run, to: ActionRun<Action>.self).action
     var outcome: ActionOutcome = .finished
     do {
-      if run.isGate { outcome = await intercept(action, from: 0) } else { try await engine.handler(action, self) }
+      if run.isErrand {
+        try await unsafeDowncast(run, to: ActionRun<Errand<State, Action>>.self).action.body(self)
+      } else if run.isGate {
+        outcome = await intercept(unsafeDowncast(run, to: ActionRun<Action>.self).action, from: 0)
+      } else {
+        try await engine.handler(unsafeDowncast(run, to: ActionRun<Action>.self).action, self)
+      }
     } catch {
       outcome = ActionOutcome(error)
     }

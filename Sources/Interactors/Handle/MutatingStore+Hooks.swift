@@ -34,9 +34,8 @@ extension MutatingStore {
       runtime.report(StoreMisuse.watchOutsideHook, from: engine.describe(run))
       return value
     }
-    let name: String = engine.describe(run)
-    engine.observe(keyPath, startingWithCurrent: false, during: run.lifetime.makeChild(), origin: { name }) {
-      if $0 != value { run.hook.restart() }
+    engine.observe(keyPath, startingWithCurrent: false, during: run.lifetime.makeChild(), origin: run.hook.watcher) {
+      if $0 != value && run.isLive { run.hook.restart() }
     }
     return value
   }

@@ -40,8 +40,7 @@ public struct StatePublisher<State: Sendable>: Sendable {
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
     return Flow { [source, startsWithCurrent, weak hook] sink in
       let origin: ObserverOrigin = ObserverOrigin(
-        describe: { "a subscriber to \(path.value)" },
-        surround: hook?.feedbackCounter)
+        surround: hook?.feedbackCounter, describe: { "a subscriber to \(path.value)" })
       source.subscribe(sink, to: path.value, startingWithCurrent: startsWithCurrent, origin: origin)
     }
   }

@@ -16,6 +16,8 @@ package final class HookRecord: @unchecked Sendable {
   /// A node holds its hooks until it closes, and a closed node starts none.
   private weak var node: Node?
   private let describe: (HookRun) -> HookStream
+  /// One for all its runs, so that a loop of restarts is seen as one observer's doing.
+  private(set) lazy var watcher: ObserverOrigin = ObserverOrigin { [subject] in "hook \(Dump.line(subject))" }
   private var beacon: Beacon?
 
   init(_ subject: any Hashable & Sendable, node: Node, describe: @escaping (HookRun) -> HookStream) {
@@ -65,11 +67,11 @@ package final class HookRecord: @unchecked Sendable {
   }
 
   /// Calls the current run off, and leaves the status as it is.
-  func suspend(reason: CallOffReason) {
+  func suspend(reason: CallOffReason, sparing spared: Run? = nil) {
     isSuspended = true
     if reason == .reset { failures = 0 }
     nextRound = 0
-    if let run = run.take() { run.runtime.callOff([run], reason: reason) }
+    if let run = run.take() { run.runtime.callOff([run], reason: reason, sparing: spared) }
   }
 
   /// The caller sees to it that `catchUp` follows.

@@ -75,14 +75,4 @@ extension Run {
   package final var taskName: String? { runtime.isRecording ? name : nil }
   /// The name, with the line that dispatched it.
   package final var summary: String { node?.describe(self) ?? name }
-
-  /// The runs that must make progress for this one to end.
-  package final var blockers: [Run] {
-    switch phase {
-    case .running: extras?.awaited.members ?? []
-    case .queued: place?.slot?.holders.runs ?? []
-    case .joined: extras?.leader.map { [$0] } ?? []
-    case .arriving, .admitted, .over: []
-    }
-  }
 }

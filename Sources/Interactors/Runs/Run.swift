@@ -67,6 +67,7 @@ package class Run: @unchecked Sendable {
   /// Whether it runs the middleware for an action, not the action.
   @usableFromInline @exclusivity(unchecked) package final var isGate: Bool = false
   @exclusivity(unchecked) final var isHook: Bool = false
+  @exclusivity(unchecked) final var isErrand: Bool = false
   /// Whether it runs in its caller's task. Set before its handle exists, and constant from then on.
   @exclusivity(unchecked) final var borrowsTask: Bool = false
   /// Cleared when the run is over, so that a kept ``ActionTask`` keeps no state alive.
@@ -98,9 +99,10 @@ package class Run: @unchecked Sendable {
     return made
   }
 
-  @usableFromInline final var isOrdinaryAction: Bool { !isHook && !isGate && !isCallerCancelled }
+  @usableFromInline final var isOrdinaryAction: Bool { !isHook && !isGate && !isErrand && !isCallerCancelled }
   /// Whether it may still write.
   @inlinable final var isLive: Bool { flags.load(ordering: .relaxed) & (Flag.revoked | Flag.resolved) == 0 }
+  final var hasNothingToWrapUp: Bool { extras == nil && flags.load(ordering: .acquiring) == 0 }
   final var isRevoked: Bool { flags.load(ordering: .acquiring) & Flag.revoked != 0 }
   package final var isResolved: Bool { flags.load(ordering: .acquiring) & Flag.resolved != 0 }
   final var isCallerCancelled: Bool { flags.load(ordering: .acquiring) & Flag.callerCancelled != 0 }

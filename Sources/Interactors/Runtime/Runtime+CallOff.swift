@@ -7,6 +7,8 @@ package enum CallOffReason: String, Sendable {
   case reset = "the store was reset"
   case released = "its store was released"
   case removed = "its child was removed"
+  case conditionEnded = "its condition stopped holding"
+  case undone = "its step was undone"
   case stopped = "its hook was stopped or restarted"
 }
 

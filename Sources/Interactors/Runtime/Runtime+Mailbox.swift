@@ -24,6 +24,13 @@ extension Runtime {
     }
   }
 
+  /// Posts `question`, and waits for its answer.
+  package nonisolated(nonsending) func ask<Answer: Sendable>(_ question: @escaping @Sendable () -> Answer) async
+    -> Answer
+  {
+    await withUnsafeContinuation { continuation in post { continuation.resume(returning: question()) } }
+  }
+
   /// Lets what was posted earlier go ahead of a call that is made directly on the executor.
   @inlinable @inline(__always)
   package func readMailFirst() {

@@ -4,7 +4,11 @@ package final class ObserverOrigin: Sendable {
   /// Wraps each delivery to this observer.
   package let surround: (@Sendable (() -> Void) -> Void)?
 
-  package init(describe: @escaping @Sendable () -> String, surround: (@Sendable (() -> Void) -> Void)? = nil) {
+  package convenience init(describe: @escaping @Sendable () -> String) {
+    self.init(surround: nil, describe: describe)
+  }
+
+  package init(surround: (@Sendable (() -> Void) -> Void)?, describe: @escaping @Sendable () -> String) {
     self.describe = describe
     self.surround = surround
   }

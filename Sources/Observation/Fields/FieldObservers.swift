@@ -25,6 +25,7 @@ package final class FieldObservers: @unchecked Sendable {
   @exclusivity(unchecked) private var storedTrackers: [(range: ByteRange, watcher: Watcher, beacon: Beacon)] = []
   @exclusivity(unchecked) private var computedTrackers: [AnyKeyPath: (watcher: Watcher, beacon: Beacon)] = [:]
 
+  private lazy var probe: TrackingProbe = TrackingProbe()
   /// The ``ByteRange/mask`` of all that is watched.
   @exclusivity(unchecked) package private(set) var mask: UInt64 = 0
 
@@ -93,6 +94,7 @@ package final class FieldObservers: @unchecked Sendable {
 
   /// Tells Observation that a field is being read.
   package func track<State, Value>(_ keyPath: KeyPath<State, Value>, in state: UnsafePointer<State>) {
+    guard ByteRange(keyPath) != nil || probe.isTracking else { return }
     if let (watcher, beacon) = computedTrackers[keyPath] {
       activate(watcher)
       return beacon.access()

@@ -23,9 +23,8 @@ public final class FailableBroadcast<Element: Sendable, Failure: Error>: FlowSou
     hub = Hub(current: nil, buffering: buffering, onDrop: onDrop)
   }
 
-  /// Makes a lossless broadcast that keeps the latest `limit` elements that no one heard for its next subscriber.
-  package init(keepingUnheard limit: Int) {
-    hub = Hub(current: nil, buffering: .lossless, onDrop: nil, unheardLimit: limit)
+  package init(keeping: Keeping) {
+    hub = Hub(current: nil, buffering: .lossless, onDrop: nil, keeping: keeping)
   }
 
   deinit {
@@ -34,6 +33,14 @@ public final class FailableBroadcast<Element: Sendable, Failure: Error>: FlowSou
 
   /// The elements, without the means to send them.
   public var flow: Flow<Element, Failure> { Flow { self.hub.subscribe($0) } }
+
+  @Sendable package func forgetKept() {
+    hub.forgetKept()
+  }
+
+  package func flow(includingKept: Bool) -> Flow<Element, Failure> {
+    Flow { self.hub.subscribe($0, includingKept: includingKept) }
+  }
 
   /// How many consumers are subscribed now.
   public var subscriberCount: Int { hub.subscriberCount }

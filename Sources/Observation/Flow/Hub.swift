@@ -1,3 +1,11 @@
+/// Which past elements a broadcast keeps, and at most how many.
+package enum Keeping: Sendable {
+  /// The latest, for any subscriber that asks.
+  case history(Int)
+  /// Those that no one heard, for the next subscriber alone.
+  case unheard(Int)
+}
+
 /// Hands each element to every subscriber, in one order for all. It is the core of broadcasts and current values.
 final class Hub<Element: Sendable, Failure: Error>: Sendable {
   private struct Subscriber {
@@ -9,10 +17,14 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
     var subscribers: Roster<Subscriber> = Roster()
     /// Set only in a hub that replays its latest element.
     var current: Element?
-    /// Elements sent while no one listened, in a hub that keeps them for the next subscriber.
-    var unheard: [Element] = []
+    var kept: Queue<Element> = Queue()
     var isFinished: Bool = false
     var failure: Failure?
+
+    mutating func keep(_ element: Element, limit: Int) -> Element? {
+      kept.append(element)
+      return kept.count > limit ? kept.popFirst() : nil
+    }
   }
 
   private typealias Effect = Serializer<State>.Effect
@@ -20,10 +32,10 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
   private let serializer: Serializer<State>
   private let buffering: Buffering
   private let onDrop: (@Sendable (Element) -> Void)?
-  private let unheardLimit: Int
+  private let keeping: Keeping?
 
-  init(current: Element?, buffering: Buffering, onDrop: (@Sendable (Element) -> Void)?, unheardLimit: Int = 0) {
-    self.unheardLimit = unheardLimit
+  init(current: Element?, buffering: Buffering, onDrop: (@Sendable (Element) -> Void)?, keeping: Keeping? = nil) {
+    self.keeping = keeping
     serializer = Serializer(State(current: current))
     self.buffering = buffering
     self.onDrop = onDrop
@@ -32,13 +44,14 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
   var current: Element? { serializer.withLock { $0.current } }
   var subscriberCount: Int { serializer.withLock { $0.subscribers.count } }
 
-  func subscribe(_ sink: Sink<Element, Failure>) {
+  func subscribe(_ sink: Sink<Element, Failure>, includingKept: Bool = true) {
     let subscriber: Subscriber = Subscriber(sink: sink, lane: Lane(buffering))
     var key: Int?
     serializer.submit { state in
       guard !state.isFinished else { return Effect { [failure = state.failure] in sink.finish(failure) } }
       key = state.subscribers.add(subscriber)
-      let first: [Element] = state.current.map { [$0] } ?? exchange(&state.unheard, with: [])
+      let first: [Element] = state.current.map { [$0] } ?? (includingKept ? state.kept.elements : [])
+      if case .unheard = keeping { state.kept = Queue() }
       guard !first.isEmpty else { return nil }
       return Effect { for element in first { self.deliver(element, to: subscriber, mayOverflow: true) } }
     }
@@ -48,14 +61,17 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
 
   /// Sends what `next` makes of the current element, as one atomic step.
   func send(mayOverflow: Bool = true, _ next: (inout Element?) -> Element?) {
+    // Released after the lock is, since its deinit may come back here.
+    var evicted: Element?
+    defer { withExtendedLifetime(evicted) {} }
     serializer.submit { state in
       guard !state.isFinished, let element = next(&state.current) else { return nil }
-      guard state.subscribers.count > 0 else {
-        guard unheardLimit > 0 else { return nil }
-        state.unheard.append(element)
-        guard state.unheard.count > unheardLimit else { return nil }
-        return Effect { [onDrop, dropped = state.unheard.removeFirst()] in onDrop?(dropped) }
+      switch keeping {
+      case .history(let limit): evicted = state.keep(element, limit: limit)
+      case .unheard(let limit) where state.subscribers.count == 0: evicted = state.keep(element, limit: limit)
+      default: break
       }
+      guard state.subscribers.count > 0 else { return nil }
       return Effect { [subscribers = state.subscribers] in
         subscribers.forEachMember { self.deliver(element, to: $0, mayOverflow: mayOverflow) }
       }
@@ -70,6 +86,10 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
     {
       await full.lane.waitForRoom(during: full.sink.lifetime)
     }
+  }
+
+  func forgetKept() {
+    _ = serializer.withLock { exchange(&$0.kept, with: Queue()) }
   }
 
   func finish(_ failure: Failure?) {

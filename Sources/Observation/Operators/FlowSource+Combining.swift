@@ -110,16 +110,19 @@ extension FlowSource {
 
   /// The elements of the flow made from the latest element. Each new element unsubscribes from the flow before.
   ///
-  /// It finishes when this flow and the last inner one have, and fails when either does.
+  /// Elements sent before a switch still reach a consumer that is behind, ahead of the new ones; in a hook,
+  /// `store.watch` discards those too. It finishes when this flow and the last inner one have, and fails when either does.
   public func flatMapLatest<Inner: FlowSource>(
     _ transform: @escaping @Sendable (Element) -> Inner
   ) -> Flow<Inner.Element, Failure> where Inner.Failure == Failure {
     Flow { [flow] sink in
       let stage: Stage<(inner: Lifetime?, isOuterOpen: Bool), Inner.Element, Failure> = Stage((nil, true), into: sink)
+      // Inner state flows share one bound, or each switch would leave more behind a stalled consumer.
+      let states: Ticket = Ticket(lane: Lane(.state))
       stage.attach(flow) { stage, element, _ in
         stage.state.inner?.end()
         stage.state.inner = stage.attach(transform(element).flow) {
-          $0.send($1, $2)
+          $0.send($1, $2.lane?.buffering == .state && $2.reportDrop == nil ? states : $2)
         } onFinish: { stage, failure in
           stage.state.inner = nil
           if failure != nil || !stage.state.isOuterOpen { stage.finish(failure) }

@@ -10,13 +10,18 @@
 package enum Platform {
   /// Writes a line to standard error in one call where it can, so that lines from two threads do not mix.
   package static func printError(_ line: String) {
-    var rest: ArraySlice<UInt8> = Array((line + "\n").utf8)[...]
-    while !rest.isEmpty {
-      let written: Int = rest.withUnsafeBytes { write(STDERR_FILENO, $0.baseAddress, $0.count) }
-      if written < 0 && errno == EINTR { continue }
-      guard written > 0 else { return }
-      rest = rest.dropFirst(written)
+    _ = Array((line + "\n").utf8).withUnsafeBytes { writeAll($0, to: STDERR_FILENO) }
+  }
+
+  /// Returns false, with `errno` set, if not all could be written.
+  package static func writeAll(_ bytes: UnsafeRawBufferPointer, to descriptor: Int32) -> Bool {
+    var sent: Int = 0
+    while sent < bytes.count {
+      let written: Int = write(descriptor, bytes.baseAddress?.advanced(by: sent), bytes.count - sent)
+      guard written > 0 || errno == EINTR else { return false }
+      sent += max(0, written)
     }
+    return true
   }
 
   /// Whether standard error is a terminal whose user has not asked for plain text.

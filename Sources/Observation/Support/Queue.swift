@@ -9,6 +9,7 @@ package struct Queue<Element> {
 
   @inlinable package var isEmpty: Bool { slots.isEmpty }
   @inlinable package var count: Int { slots.count - head }
+  @inlinable package var elements: [Element] { slots[head...].compactMap { $0 } }
   @inlinable package var first: Element? { slots.isEmpty ? nil : slots[head] }
 
   @inlinable

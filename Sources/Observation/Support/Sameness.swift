@@ -18,6 +18,13 @@ package struct Sameness<Value> {
     }
   }
 
+  /// Whether one is an untouched copy of the other. Unlike `==`, this overlooks nothing.
+  package static func isCopy(_ first: Value, of second: UnsafePointer<Value>) -> Bool {
+    withUnsafePointer(to: first) {
+      Platform.bytesMatch($0, second, count: MemoryLayout<Value>.size) || matchWithoutPadding($0, second)
+    }
+  }
+
   private static func equality<Concrete: Equatable>(of _: Concrete.Type) -> ((Value, Value) -> Bool)? {
     // `Concrete` is `Value` itself, opened from its metatype.
     { unsafeBitCast($0, to: Concrete.self) == unsafeBitCast($1, to: Concrete.self) }

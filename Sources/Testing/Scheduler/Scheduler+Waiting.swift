@@ -60,18 +60,6 @@ extension Scheduler {
 }
 
 extension Run {
-  /// This run and all that it is waiting for.
-  var withBlockers: [Run] {
-    var runs: [Run] = [self]
-    var seen: Set<ObjectIdentifier> = [ObjectIdentifier(self)]
-    var visited: Int = 0
-    while visited < runs.count {
-      runs += runs[visited].blockers.filter { seen.insert(ObjectIdentifier($0)).inserted }
-      visited += 1
-    }
-    return runs
-  }
-
   func isWaiting(on waits: [Activity.Wait]) -> Bool {
     withBlockers.contains { run in waits.contains { run.madeExtras.activity?.isWaiting(on: $0) == true } }
   }

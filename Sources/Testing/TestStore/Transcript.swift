@@ -26,12 +26,13 @@ final class Transcript<State: Sendable> {
   var events: [any Sendable] { entries.compactMap { if case .event(let event) = $0 { event } else { nil } } }
 
   func follow<Action>(_ engine: Engine<State, Action>) {
-    engine.observe(\.self, startingWithCurrent: false, during: Lifetime(), origin: { "the test store" }) {
+    engine.observe(\.self, startingWithCurrent: false, during: Lifetime(), origin: ObserverOrigin { "the test store" })
+    {
       self.entries.append(.state($0))
     }
     engine.listen(during: Lifetime()) { event in
       switch event.detail {
-      case .started: self.entries.append(.action(event.author))
+      case .started where event.author.action != nil: self.entries.append(.action(event.author))
       case .fired: self.entries.append(.hook(event.author))
       case .emitted(let value): self.entries.append(.event(value))
       default: break

@@ -65,7 +65,9 @@ struct BigStateTests {
     let seen: Recorder<Int> = Recorder()
     let state: Confined<Level<Tree>> = Confined(
       Level(inner: Level(inner: Level(inner: Level(inner: Level(inner: Level(inner: Big())))))))
-    await onThreads(1, stackSize: 512 * 1_024) { _ in _ = BackgroundStore(state: state.value, interactor: Root(seen: seen)) }
+    await onThreads(1, stackSize: 512 * 1_024) { _ in
+      _ = BackgroundStore(state: state.value, interactor: Root(seen: seen))
+    }
     #expect(seen.values == [2])
   }
 }

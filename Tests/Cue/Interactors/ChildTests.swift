@@ -253,7 +253,9 @@ struct ChildTests {
     for task in tasks { #expect(await task?.outcome == .cancelled) }
     #expect(store.state.rows == Family(rows: 1).rows)
     #expect((left.count, left.user) == (0, "guest"))
-    #expect(left === store.store.child(\.left, action: Job<Leaf>.self) && row !== store.store.child(\.rows, id: 0, action: Job<Leaf>.self))
+    #expect(
+      left === store.store.child(\.left, action: Job<Leaf>.self)
+        && row !== store.store.child(\.rows, id: 0, action: Job<Leaf>.self))
   }
 
   @Test func aSharedFieldFollowsWhoeverWritesIt() async {
@@ -304,14 +306,16 @@ struct ChildTests {
     }
     var results: Set<[Int]> = []
     try await explore { schedule in
-      let store: TestStore<Family, Job<Family>> = TestStore(state: Family(rows: 2), interactor: interactor, schedule: schedule)
+      let store: TestStore<Family, Job<Family>> = TestStore(
+        state: Family(rows: 2), interactor: interactor, schedule: schedule)
       store.start(addToEach(schedule))
       schedule.atAnyPoint { store.rows.upsert(Leaf(id: 1, count: 10)) }
       try await store.finish()
       results.insert(store.rows.map(\.count))
     }
     #expect(results == [[1, 10], [1, 11]])
-    let background: BackgroundStore<Family, Job<Family>> = BackgroundStore(state: Family(rows: 2), interactor: interactor)
+    let background: BackgroundStore<Family, Job<Family>> = BackgroundStore(
+      state: Family(rows: 2), interactor: interactor)
     await background.dispatch(addToEach(nil))
     #expect(await background.rows.map(\.count) == [1, 1])
   }

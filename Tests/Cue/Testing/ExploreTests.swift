@@ -10,7 +10,8 @@ struct ExploreTests {
   private static let seeds: UInt64 = ProcessInfo.processInfo.environment["CUE_SEEDS"].flatMap { UInt64($0) } ?? 1
 
   private func failure(
-    seed: UInt64 = 0, schedules: Int = 2_000, stepLimit: Int = 10_000, _ body: @MainActor (Schedule) async throws -> Void
+    seed: UInt64 = 0, schedules: Int = 2_000, stepLimit: Int = 10_000,
+    _ body: @MainActor (Schedule) async throws -> Void
   ) async throws -> ExplorationFailure {
     try await #require(throws: ExplorationFailure.self) {
       try await explore(schedules: schedules, seed: seed, stepLimit: stepLimit, body)
@@ -42,7 +43,9 @@ struct ExploreTests {
     let systematic: ExplorationFailure = try await failure { try await race.run($0, false) }
     #expect(systematic.preemptions == 4)
     // With so few schedules the systematic half does not get that far, and a random one finds it.
-    let random: ExplorationFailure = try await failure(schedules: systematic.schedulesRun) { try await race.run($0, false) }
+    let random: ExplorationFailure = try await failure(schedules: systematic.schedulesRun) {
+      try await race.run($0, false)
+    }
     #expect(random.preemptions == 4)
   }
 

@@ -89,7 +89,8 @@ extension Race {
           })
       }
     },
-    Race("refresh against load-more", state: Model(items: [1]), holds: { $0.items == [10] }) { store, schedule, isMended in
+    Race("refresh against load-more", state: Model(items: [1]), holds: { $0.items == [10] }) {
+      store, schedule, isMended in
       store.start(
         Job(id: isMended ? "page" : nil) { store in
           await schedule.pause()
@@ -107,9 +108,12 @@ extension Race {
           await schedule.pause()
           store.text = "private"
         })
-      schedule.atAnyPoint("logout") { store.start(Job { if isMended { $0.reset(to: Model()) } else { $0.state = Model() } }) }
+      schedule.atAnyPoint("logout") {
+        store.start(Job { if isMended { $0.reset(to: Model()) } else { $0.state = Model() } })
+      }
     },
-    Race("optimistic rollback", holds: { $0.items.sorted() == $0.log.compactMap(Int.init).sorted() }) { store, schedule, isMended in
+    Race("optimistic rollback", holds: { $0.items.sorted() == $0.log.compactMap(Int.init).sorted() }) {
+      store, schedule, isMended in
       for item in 1...2 {
         store.start(
           Job { store in

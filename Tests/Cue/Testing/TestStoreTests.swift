@@ -137,7 +137,9 @@ struct TestStoreTests {
     let gate: ServiceGate<Void, Void> = ServiceGate()
     let store: ModelTestStore = makeTestStore()
     store.timeLimit = .zero
-    #expect(await store.dispatch(Job("outer") { await $0.dispatch(Job("inner") { _ in try await gate.call(()) }) }) != .finished)
+    #expect(
+      await store.dispatch(Job("outer") { await $0.dispatch(Job("inner") { _ in try await gate.call(()) }) })
+        != .finished)
     let text: String = await failureText { try await store.finish() }
     #expect(text.contains(#"Job("outer")"#) && text.contains("is waiting for another action"))
     #expect(text.contains(#"Job("inner")"#) && text.contains("at a ServiceGate that no one has answered"))
@@ -168,7 +170,8 @@ struct TestStoreTests {
 
   @Test func stepByStep() async throws {
     let follower: ModelJob = Job("follower") { $0.count = 2 }
-    let store: ModelTestStore = makeTestStore(hook: { store in HookStream(store.publisher.count) { store.items = [$0] } })
+    let store: ModelTestStore = makeTestStore(hook: { store in HookStream(store.publisher.count) { store.items = [$0] }
+      })
     store.start(
       Job { store in
         store.text = "a"
@@ -186,7 +189,8 @@ struct TestStoreTests {
             … 4 unchanged
           )
         """)
-    #expect(await failureText { try await store.expectChange { _ in } }.contains("next step is a firing of hook .first"))
+    #expect(
+      await failureText { try await store.expectChange { _ in } }.contains("next step is a firing of hook .first"))
     try await store.expectSettled { $0.items = [2] }
     #expect(store.didTrigger(follower) && store.didFire(TestHook.first) && !store.didFire(TestHook.second))
     try await store.finish()
@@ -199,9 +203,13 @@ struct TestStoreTests {
     } second: { store in
       HookStream(store.publisher.text.debounce(for: .seconds(3), clock: store.clock)) { store.log.append($0) }
     }
-    #expect(await TestStore.testHook(.first, trigger: source.send(1), state: Model(), interactor: interactor).count == 1)
-    #expect(await TestStore.testHook(.first, trigger: { source.send(2) }, state: Model(), interactor: interactor).count == 2)
-    #expect(await TestStore.testHook(.second, trigger: { $0.text = "a" }, state: Model(), interactor: interactor).log == ["a"])
+    #expect(
+      await TestStore.testHook(.first, trigger: source.send(1), state: Model(), interactor: interactor).count == 1)
+    #expect(
+      await TestStore.testHook(.first, trigger: { source.send(2) }, state: Model(), interactor: interactor).count == 2)
+    #expect(
+      await TestStore.testHook(.second, trigger: { $0.text = "a" }, state: Model(), interactor: interactor).log == ["a"]
+    )
     await withKnownIssue {
       await TestStore.testHook(.second, trigger: { $0.timeLimit = .zero }, state: Model(), interactor: interactor)
     } matching: {

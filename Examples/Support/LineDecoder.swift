@@ -1,0 +1,55 @@
+import Foundation
+
+/// Cuts bytes into lines of text, holding no more than one line's worth however long a line is.
+package struct LineDecoder {
+  package enum Problem: Error, Equatable, CustomStringConvertible {
+    case tooLong, notUTF8
+
+    package var description: String {
+      self == .tooLong ? "is longer than \(LineDecoder.limit) bytes" : "is not valid UTF-8"
+    }
+  }
+
+  package static let limit: Int = 8_192
+
+  private var pending: [UInt8] = []
+  private var isSkipping: Bool = false
+
+  package init() {}
+
+  /// The lines that `bytes` completes, without their endings. Blank lines are left out.
+  package mutating func decode(_ bytes: [UInt8]) -> [Result<String, Problem>] {
+    var lines: [Result<String, Problem>] = []
+    for byte in bytes {
+      if byte == UInt8(ascii: "\n") {
+        lines += finish()
+      } else if isSkipping {
+        continue
+      } else if pending.count < Self.limit || (pending.count == Self.limit && byte == UInt8(ascii: "\r")) {
+        pending.append(byte)
+      } else {
+        (pending, isSkipping) = ([], true)
+        lines.append(.failure(.tooLong))
+      }
+    }
+    return lines
+  }
+
+  /// The last line, if the input ended without a line feed.
+  package mutating func finish() -> [Result<String, Problem>] {
+    defer { (pending, isSkipping) = ([], false) }
+    if pending.last == UInt8(ascii: "\r") { pending.removeLast() }
+    if pending.starts(with: [0xEF, 0xBB, 0xBF]) { pending.removeFirst(3) }
+    guard let text = String(validating: pending, as: UTF8.self) else { return [.failure(.notUTF8)] }
+    return text.allSatisfy(\.isWhitespace) ? [] : [.success(text)]
+  }
+}
+
+extension String {
+  /// The first word, and what follows it.
+  package var wordAndRest: (word: String, rest: String) {
+    let text: Substring = drop(while: \.isWhitespace)
+    let word: Substring = text.prefix { !$0.isWhitespace }
+    return (String(word), text[word.endIndex...].trimmingCharacters(in: .whitespaces))
+  }
+}

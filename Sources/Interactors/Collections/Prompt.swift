@@ -1,0 +1,52 @@
+/// An alert or a confirmation dialog, as plain state. Hold it in an optional field.
+///
+/// ```swift
+/// store.prompt = Prompt("Delete this room?", choices: [.init("Delete", role: .destructive, action: .delete(id))])
+/// ```
+public struct Prompt<Action> {
+  /// How a choice is shown.
+  public enum Role: Sendable, Hashable {
+    /// An ordinary choice.
+    case standard
+    /// The way out.
+    case cancel
+    /// A choice that loses data.
+    case destructive
+  }
+
+  /// One button.
+  public struct Choice {
+    /// The button's text.
+    public var title: String
+    /// How it is shown.
+    public var role: Role
+    /// What to dispatch. With `nil` the prompt only closes.
+    public var action: Action?
+
+    /// Makes a choice.
+    public init(_ title: String, role: Role = .standard, action: Action? = nil) {
+      self.title = title
+      self.role = role
+      self.action = action
+    }
+  }
+
+  /// The question or the news.
+  public var title: String
+  /// The text below the title.
+  public var message: String?
+  /// The buttons, in order.
+  public var choices: [Choice]
+
+  /// Makes a prompt.
+  public init(_ title: String, message: String? = nil, choices: [Choice] = []) {
+    self.title = title
+    self.message = message
+    self.choices = choices
+  }
+}
+
+extension Prompt: Sendable where Action: Sendable {}
+extension Prompt: Equatable where Action: Equatable {}
+extension Prompt.Choice: Sendable where Action: Sendable {}
+extension Prompt.Choice: Equatable where Action: Equatable {}

@@ -1,0 +1,90 @@
+import Cue
+import Synchronization
+
+/// A value as of a number of changes.
+struct Snapshot<Value: Sendable>: Sendable {
+  let value: Value
+  let revision: Int
+}
+
+/// Counts changes, so that a save can tell whether it is needed and whether a later one has overtaken it.
+final class Revisions: Sendable {
+  let latest: Atomic<Int> = Atomic(0)
+}
+
+/// Notes that a part of a store's state has changed, and reads it only when it is time to save.
+///
+/// Keeping each changed value instead would make every later write to a large collection copy it.
+final class Follower<Value: Sendable>: Sendable {
+  private enum Source {
+    case store(@Sendable () async -> Snapshot<Value>)
+    case ended(Snapshot<Value>)
+  }
+
+  private let source: Locked<Source?> = Locked(nil)
+  private let lifetime: Lifetime = Lifetime()
+
+  init<State, Action>(
+    _ keyPath: KeyPath<State, Value>, of engine: Engine<State, Action>, delay: Duration,
+    revisions: Revisions, saveSoon: @escaping @Sendable () -> Void
+  ) {
+    // The key path is applied, and `read` is called, only on the store's executor.
+    let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
+    let read: @Sendable () -> Snapshot<Value> = {
+      Snapshot(value: engine.read(path.value, by: nil), revision: revisions.latest.load(ordering: .relaxed))
+    }
+    source.withLock { $0 = .store { await engine.runtime.ask(read) } }
+    let (changes, clock): (Broadcast<Void>, StoreClock) = (
+      Broadcast(), StoreClock(timekeeper: engine.runtime.timekeeper)
+    )
+    let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
+      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink(saveSoon)
+    let subscription: SubscriptionToken = StatePublisher(engine)[keyPath].sink { _ in
+      revisions.latest.add(1, ordering: .relaxed)
+      changes.send(())
+    } onFinish: { [self] _ in
+      source.withLock { [last = revisions.latest.load(ordering: .relaxed) > 0 ? read() : nil] in
+        $0 = last.map(Source.ended)
+      }
+      lifetime.end()
+      saveSoon()
+    }
+    lifetime.onEnd { SubscriptionToken([timers, subscription]).cancel() }
+  }
+
+  func snapshot() async -> Snapshot<Value>? {
+    switch source.withLock({ $0 }) {
+    case .store(let read): await read()
+    case .ended(let last): last
+    case nil: nil
+    }
+  }
+
+  func stop() {
+    lifetime.end()
+  }
+}
+
+/// Encodes and writes, one save at a time and never an older one after a newer.
+actor Writer<Value: Codable & Sendable> {
+  let revisions: Revisions = Revisions()
+  private let format: SaveFormat<Value>
+  private var storage: (any StateStorage)?
+  private var written: Int = 0
+
+  init(format: SaveFormat<Value>, storage: any StateStorage) {
+    self.format = format
+    self.storage = storage
+  }
+
+  func write(_ snapshot: Snapshot<Value>) throws {
+    guard snapshot.revision > written else { return }
+    guard let storage else { throw PersistenceError.closed }
+    try storage.write(format.encode(snapshot.value))
+    written = snapshot.revision
+  }
+
+  func close() {
+    storage.take()?.close()
+  }
+}

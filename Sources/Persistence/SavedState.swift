@@ -1,0 +1,114 @@
+import Cue
+import Foundation
+
+/// A state, or a part of one, that is restored when this is made and saved as its store changes.
+///
+/// ```swift
+/// let saved = try SavedState(SaveFormat(default: Notes()), in: FileStorage(url))
+/// let store = Store(state: saved.restored, interactor: NotesInteractor())
+/// saved.follow(\.self, of: store)
+/// // …
+/// try await saved.close()
+/// ```
+public final class SavedState<Value: Codable & Sendable>: Sendable {
+  /// Where the restored value came from.
+  public enum Origin: Sendable, Hashable {
+    /// The latest save.
+    case latestSave
+    /// The save before it, as the latest was missing or damaged.
+    case previousSave
+    /// The format's default, as no good save was there.
+    case defaultValue
+  }
+
+  /// The value to start the store with.
+  public let restored: Value
+  /// Where it came from.
+  public let origin: Origin
+  /// An error for each damaged save that was found, which says where its bytes are kept. Empty if one was only missing.
+  public let damage: [PersistenceError]
+
+  private let writer: Writer<Value>
+  private let follower: Locked<Follower<Value>?> = Locked(nil)
+  private let onError: @Sendable (any Error) -> Void
+
+  /// Reads the storage, on the calling thread.
+  ///
+  /// `onError` gets the errors of saves that no one awaits; by default they go to standard error.
+  /// - Throws: ``PersistenceError``, with the storage untouched and closed, if a save is there and may be good but
+  ///   cannot be used: from a later version, past a limit, unreadable, or of another shape.
+  public init(
+    _ format: SaveFormat<Value>, in storage: some StateStorage, onError: (@Sendable (any Error) -> Void)? = nil
+  ) throws {
+    var damage: [PersistenceError] = []
+    do {
+      if let latest = try Self.restore(.latest, format, from: storage, damage: &damage) {
+        (restored, origin) = (latest, .latestSave)
+      } else if let previous = try Self.restore(.previous, format, from: storage, damage: &damage) {
+        (restored, origin) = (previous, .previousSave)
+      } else {
+        (restored, origin) = (format.defaultValue, .defaultValue)
+      }
+    } catch {
+      storage.close()
+      throw error
+    }
+    self.damage = damage
+    self.onError = onError ?? { Platform.printError("Cue: could not save: \(Dump.describe($0))") }
+    writer = Writer(format: format, storage: storage)
+  }
+
+  /// Saves a part of the store's state once it has been quiet for `delay`, or has kept changing for ten times that.
+  ///
+  /// It goes on, whether or not this object is kept, until ``close()`` or the store's release, each of which saves what
+  /// is pending. Following a second store replaces the first.
+  public func follow<State, Action>(
+    _ keyPath: KeyPath<State, Value>, of store: Store<State, Action>, delay: Duration = .milliseconds(500)
+  ) {
+    follow(keyPath, of: store.engine, delay: delay)
+  }
+
+  /// The same, for a background store.
+  public func follow<State, Action>(
+    _ keyPath: KeyPath<State, Value>, of store: BackgroundStore<State, Action>,
+    delay: Duration = .milliseconds(500)
+  ) {
+    follow(keyPath, of: store.engine, delay: delay)
+  }
+
+  /// Saves what is pending, off the main actor, and returns when it is on disk.
+  public func flush() async throws {
+    if let snapshot = await follower.withLock({ $0 })?.snapshot() { try await writer.write(snapshot) }
+  }
+
+  /// Saves what is pending, stops following, and closes the storage. If saving fails, all stays open for another try.
+  public func close() async throws {
+    try await flush()
+    follower.withLock { $0.take() }?.stop()
+    await writer.close()
+  }
+
+  private func follow<State, Action>(
+    _ keyPath: KeyPath<State, Value>, of engine: Engine<State, Action>, delay: Duration
+  ) {
+    let new: Follower<Value> = Follower(keyPath, of: engine, delay: delay, revisions: writer.revisions) { [self] in
+      Task.detached { [self] in
+        do { try await flush() } catch { onError(error) }
+      }
+    }
+    follower.withLock { exchange(&$0, with: new) }?.stop()
+  }
+
+  private static func restore(
+    _ save: StoredSave, _ format: SaveFormat<Value>, from storage: some StateStorage, damage: inout [PersistenceError]
+  ) throws -> Value? {
+    do {
+      return try storage.read(save, limit: format.sizeLimit).map(format.decode)
+    } catch let error as PersistenceError where error.kind == .damaged {
+      let place: String = try storage.setAside(save)
+      damage.append(
+        PersistenceError(.damaged, "The \(save) save is damaged: \(error). Its bytes are kept in \(place)."))
+      return nil
+    }
+  }
+}

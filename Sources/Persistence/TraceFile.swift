@@ -1,0 +1,113 @@
+import Cue
+import Foundation
+
+/// A timeline of store events in the Trace Event JSON format, which Perfetto opens.
+///
+/// Each action is an async span; writes, hook firings and the rest are instants; an arrow leads from a dispatch to the
+/// action that it started. Events are written as they happen, so memory stays flat.
+///
+/// ```swift
+/// let trace = try TraceFile(url)
+/// let token = store.storeEvents.sink(trace.add)
+/// // …
+/// try trace.close()
+/// ```
+public final class TraceFile: Sendable {
+  private struct Record: Encodable {
+    let name: String
+    let ph: String
+    let id: Int
+    var ts: Int = 0
+    var args: [String: String] = [:]
+    /// Perfetto joins async spans only through an inline, whole-number `bind_id`.
+    var bindID: Int?
+    var flowIn: Bool?
+    var flowOut: Bool?
+    let cat: String = "cue"
+    let pid: Int = 1
+    let tid: Int = 1
+
+    enum CodingKeys: String, CodingKey {
+      case name, ph, id, ts, args, cat, pid, tid
+      case bindID = "bind_id"
+      case flowIn = "flow_in"
+      case flowOut = "flow_out"
+    }
+  }
+
+  private struct State {
+    var descriptor: Int32?
+    var openSpans: [Int: String] = [:]
+    var lastTime: Int = -1
+    var failure: (any Error)?
+  }
+
+  private let path: String
+  private let state: Locked<State>
+
+  /// Makes or empties the file.
+  public init(_ url: URL) throws {
+    let descriptor: Int32 = open(url.path, O_CREAT | O_WRONLY | O_TRUNC | O_CLOEXEC, 0o600)
+    guard descriptor >= 0 else { throw PersistenceError.system("write", url.path) }
+    path = url.path
+    state = Locked(State(descriptor: descriptor))
+    state.withLock { write(Data(#"{"traceEvents":["#.utf8), &$0) }
+  }
+
+  deinit {
+    try? close()
+  }
+
+  /// Writes a whole timeline at once, such as an `ExplorationFailure`'s events.
+  public static func write(_ events: some Sequence<StoreEvent>, to url: URL) throws {
+    let file: TraceFile = try TraceFile(url)
+    for event in events { file.add(event) }
+    try file.close()
+  }
+
+  /// Adds an event. A failure to write is kept for ``close()`` to throw.
+  @Sendable public func add(_ event: StoreEvent) {
+    let (author, time): (StoreEvent.Author, Int) = (event.author, Int(min(event.time.offset / .microseconds(1), 1e18)))
+    let (headline, details): (String, [String: String]) = (event.headline, ["detail": event.description])
+    state.withLock { state in
+      if event.kind == .action {
+        var begin: Record = Record(name: author.name, ph: "b", id: author.id, args: details)
+        if let sender = author.senderID {
+          append(Record(name: "dispatch", ph: "n", id: sender, bindID: author.id, flowOut: true), at: time, &state)
+          (begin.bindID, begin.flowIn) = (author.id, true)
+        }
+        state.openSpans[author.id] = begin.name
+        append(begin, at: time, &state)
+      } else if event.kind == .outcome, let name = state.openSpans.removeValue(forKey: author.id) {
+        append(Record(name: name, ph: "e", id: author.id, args: ["outcome": headline]), at: time, &state)
+      } else {
+        append(Record(name: headline, ph: "n", id: author.id, args: details), at: time, &state)
+      }
+    }
+  }
+
+  /// Ends the spans that are still open, and completes the file.
+  public func close() throws {
+    try state.withLock { state in
+      for (id, name) in exchange(&state.openSpans, with: [:]).sorted(by: { $0.key > $1.key }) {
+        append(Record(name: name, ph: "e", id: id, args: ["outcome": "still running"]), at: 0, &state)
+      }
+      write(Data("\n]}\n".utf8), &state)
+      if let descriptor = state.descriptor.take() { Foundation.close(descriptor) }
+      if let failure = state.failure.take() { throw failure }
+    }
+  }
+
+  /// Times only ever rise, so that events at one instant of virtual time keep their order.
+  private func append(_ record: Record, at time: Int, _ state: inout State) {
+    var record: Record = record
+    record.ts = max(time, state.lastTime + 1)
+    let separator: String = exchange(&state.lastTime, with: record.ts) < 0 ? "\n" : ",\n"
+    write(Data(separator.utf8) + ((try? JSONEncoder.forSaves.encode(record)) ?? Data()), &state)
+  }
+
+  private func write(_ data: Data, _ state: inout State) {
+    guard let descriptor = state.descriptor, state.failure == nil else { return }
+    do { try Platform.writeAll(data, to: descriptor, path: path) } catch { state.failure = error }
+  }
+}

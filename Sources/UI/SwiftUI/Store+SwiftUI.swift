@@ -1,0 +1,69 @@
+#if canImport(SwiftUI)
+  import Cue
+  import SwiftUI
+
+  extension Store {
+    /// Starts an action, and animates what its handler writes before it first suspends.
+    public func dispatch(_ action: Action, animation: Animation?, fileID: StaticString = #fileID, line: UInt = #line) {
+      withAnimation(animation) { dispatch(action, fileID: fileID, line: line) }
+    }
+
+    /// A binding that reads a field, and dispatches an action in place of writing it.
+    public func binding<Value>(
+      _ keyPath: WritableKeyPath<State, Value>, dispatching action: @escaping @MainActor (Value) -> Action
+    ) -> Binding<Value> {
+      Binding(get: { self[keyPath] }, set: { self.dispatch(action($0), editing: keyPath) })
+    }
+
+    /// A binding for `isPresented:`, which is true while an optional field has a value.
+    public func isPresenting<Value>(_ keyPath: WritableKeyPath<State, Value?>) -> Binding<Bool> {
+      Binding(get: { self[keyPath] != nil }, set: { if !$0 { self.close(keyPath) } })
+    }
+
+    /// A binding for `sheet(item:)` and its kin, to the store of the child in an optional field.
+    public func presentation<ChildState, ChildAction>(
+      _ keyPath: WritableKeyPath<State, ChildState?>, action: ChildAction.Type = ChildAction.self
+    ) -> Binding<Presented<ChildState, ChildAction>?> {
+      presentation(of: child(keyPath), in: keyPath)
+    }
+
+    /// A binding for `sheet(item:)` and its kin, to the store of the child in one case of an optional enum.
+    public func presentation<Enum, ChildState, ChildAction>(
+      _ keyPath: WritableKeyPath<State, Enum?>, case embed: @escaping (ChildState) -> Enum,
+      action: ChildAction.Type = ChildAction.self
+    ) -> Binding<Presented<ChildState, ChildAction>?> {
+      presentation(of: child(keyPath, case: embed), in: keyPath)
+    }
+
+    /// A binding for `NavigationStack(path:)`. Going back pops the stack; push with an action.
+    public func navigationPath<Screen>(
+      _ keyPath: WritableKeyPath<State, ScreenStack<Screen>>
+    ) -> Binding<[ScreenID]> {
+      Binding(get: { self.ids(of: keyPath) }, set: { self.pop(keyPath, to: $0) })
+    }
+
+    private func presentation<Field, ChildState, ChildAction>(
+      of child: Store<ChildState, ChildAction>?, in keyPath: WritableKeyPath<State, Field?>
+    ) -> Binding<Presented<ChildState, ChildAction>?> {
+      Binding(get: { child.map(Presented.init) }, set: { if $0 == nil { self.close(keyPath, showing: child) } })
+    }
+  }
+
+  /// A child's store as an item to present. A store is not `Identifiable` itself, as that would hide its state's `id`.
+  public struct Presented<State: Sendable, Action: Sendable>: Identifiable, Sendable {
+    /// The child's store.
+    public let store: Store<State, Action>
+
+    /// The store's identity, which lasts as long as the child.
+    public var id: ObjectIdentifier { ObjectIdentifier(store) }
+  }
+
+  extension MutatingStore {
+    /// A hook that assigns each element of `source` to a field, with an animation. For a `Store` only.
+    public func assigning<Source: AsyncSequence & Sendable>(
+      _ source: Source, to keyPath: WritableKeyPath<State, Source.Element>, animation: Animation?
+    ) -> HookStream where Source.Element: Sendable {
+      HookStream(source) { element in withAnimation(animation) { self[keyPath] = element } }
+    }
+  }
+#endif

@@ -1,0 +1,58 @@
+import Cue
+import CueTesting
+import Testing
+
+@MainActor
+struct MiddlewareTests {
+  private struct Steward: Middleware {
+    let name: String
+    let log: Recorder<String>
+
+    func handle(_ action: ModelJob, store: isolated ModelJob.Handle, next: (ModelJob) async -> ActionOutcome) async
+      -> ActionOutcome
+    {
+      if action.name == "drop" { return .dropped }
+      if action.name == "delay" { try? await store.clock.sleep(for: .seconds(1)) }
+      log.add("\(name) sees \(action.name)")
+      let outcome: ActionOutcome = await next(action.name == "swap" ? Job("swapped") { $0.text = "swapped" } : action)
+      log.add("\(name) \(outcome)")
+      return outcome
+    }
+  }
+
+  private let log: Recorder<String> = Recorder()
+
+  private func makeStore() -> ModelTestStore {
+    TestStore(
+      state: Model(),
+      interactor: Runner().intercepted(by: Steward(name: "b", log: log)).intercepted(by: Steward(name: "a", log: log)))
+  }
+
+  @Test func itSeesChangesAndDropsActionsAndKeepsTheStartSynchronous() async {
+    let store: ModelTestStore = makeStore()
+    store.start(Job("swap") { $0.text = "original" })
+    #expect(store.text == "swapped")
+    #expect(log.values == ["a sees swap", "b sees swapped", "b finished", "a finished"])
+    #expect(await store.dispatch(Job("drop") { $0.count = 1 }) == .dropped)
+    #expect(store.actions.map(\.name) == ["swapped"])
+  }
+
+  @Test func aDelayedActionCanBeCancelledByItsIdentifier() async throws {
+    let store: ModelTestStore = makeStore()
+    store.start(Job("delay", id: "x") { $0.count += 1 })
+    store.start(Job("delay", id: "y") { $0.count += 10 })
+    store.cancel(id: "x")
+    await store.advance(by: .seconds(2))
+    #expect(store.count == 10)
+    try await store.finish()
+  }
+
+  @Test func policiesErrorsAndResetsWorkThroughIt() async {
+    let store: ModelTestStore = makeStore()
+    let replaced: ActionTask = store.start(Job(id: "x") { try await $0.clock.sleep(for: .seconds(1)) })
+    #expect(await store.dispatch(Job(id: "x") { _ in throw Oops() }) == .failed(Oops()))
+    #expect(await replaced.outcome == .cancelled)
+    #expect(await store.dispatch(Job { $0.reset(to: Model(count: 1)) }) == .finished)
+    #expect(await failureText { try await store.finish() }.components(separatedBy: "Oops").count == 2)
+  }
+}

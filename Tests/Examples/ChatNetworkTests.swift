@@ -1,0 +1,68 @@
+import Cue
+import ExampleSupport
+import Testing
+
+@testable import Chat
+
+@MainActor
+struct ChatNetworkTests {
+  private func makeApp(_ role: Peer.Role, problems: Broadcast<String> = Broadcast()) async -> AppStore {
+    let store: AppStore = Store(state: AppState(), interactor: AppInteractor(service: Peer(role))) {
+      problems.send("\($0.error)")
+    }
+    await store.dispatch(.open(AppState.defaultRoom))
+    return store
+  }
+
+  private func texts(in store: AppStore, onceThereAre count: Int) async -> [String]? {
+    await store.publisher.withCurrent.rooms.map {
+      $0.flatMap { room in room.messages.map { "\(room.id): \($0.text)" } }
+    }
+    .first { @Sendable in $0.count >= count }
+  }
+
+  @Test func whatIsTypedOfflineGoesOutInOrderOnConnecting() async throws {
+    let listener: Socket = try .listening(on: 0)
+    let host: AppStore = await makeApp(.listener(listener))
+    for text in ["one", "/in two x"] { host.room?.start(.deliver(text)) }
+    await host.dispatch(.open("other"))
+    host.room?.start(.deliver("three"))
+    #expect(!host.isConnected)
+    let guest: AppStore = await makeApp(.caller(port: listener.port))
+    #expect(await texts(in: guest, onceThereAre: 3) == ["general: one", "general: /in two x", "other: three"])
+    #expect(host.isConnected)
+  }
+
+  @Test func badLinesAndAClosedPeerAreReportedAndTheNextPeerIsHeard() async throws {
+    let (listener, problems): (Socket, Broadcast<String>) = (try .listening(on: 0), Broadcast())
+    var reported: Flow<String, Never>.Iterator = problems.makeAsyncIterator()
+    let host: AppStore = await makeApp(.listener(listener), problems: problems)
+    var notices: Flow<Notice, Never>.Iterator = host.events(of: Notice.self).makeAsyncIterator()
+    #expect(
+      try Socket.connected(to: listener.port).send([0xFF, 10] + Array(repeating: 65, count: 9_000) + "\nfine\r\n".utf8))
+    for reason in ["not valid UTF-8", "longer than 8192 bytes"] {
+      #expect(await notices.next(isolation: #isolation)?.text.contains(reason) == true)
+    }
+    #expect(await reported.next(isolation: #isolation) == "The peer closed the connection.")
+    #expect(try Socket.connected(to: listener.port).send(Array("again".utf8)))
+    #expect(await texts(in: host, onceThereAre: 2) == ["general: fine", "general: again"])
+  }
+
+  @Test func aPortInUseAndAnOverlongMessageAreRefused() throws {
+    let listener: Socket = try .listening(on: 0)
+    #expect(
+      #expect(throws: NetworkError.self) { try Socket.listening(on: listener.port) }?.description.contains("in use")
+        == true)
+    #expect(throws: NetworkError.self) { try Wire.encode(String(repeating: "a", count: 8_193), room: "general") }
+  }
+
+  @Test func keysAndFlagsAreDecoded() throws {
+    var decoder: KeyDecoder = KeyDecoder()
+    #expect(
+      "é\u{1B}[1;5Da\u{7F}\r".utf8.compactMap { decoder.decode($0) } == [.text("é"), .text("a"), .backspace, .enter])
+    #expect(try Options(["--log", "--connect", "9"]).connectPort == 9)
+    for arguments in [["--what"], ["--listen"], ["--listen", "0"], ["--listen", "1", "--connect", "2"]] {
+      #expect(throws: Options.Hint.self) { try Options(arguments) }
+    }
+  }
+}
