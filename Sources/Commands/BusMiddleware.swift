@@ -22,7 +22,7 @@ public struct BusMiddleware<Message: Sendable>: Sendable {
     self.judge = judge
   }
 
-  /// Writes a line for each message, to `output` or else to ``DebugStore/print``. Secrets are left out.
+  /// Writes a line for each message, to `output` or else to `DebugStore.print`. Secrets are left out.
   public static func logging(to output: (@Sendable (String) -> Void)? = nil) -> BusMiddleware {
     BusMiddleware { message in
       (output ?? DebugStore.print)(Dump.line(message))

@@ -170,8 +170,9 @@ struct TestStoreTests {
 
   @Test func stepByStep() async throws {
     let follower: ModelJob = Job("follower") { $0.count = 2 }
-    let store: ModelTestStore = makeTestStore(hook: { store in HookStream(store.publisher.count) { store.items = [$0] }
-      })
+    let store: ModelTestStore = makeTestStore(hook: { store in
+      HookStream(store.publisher.count) { store.items = [$0] }
+    })
     store.start(
       Job { store in
         store.text = "a"
