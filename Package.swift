@@ -26,7 +26,7 @@ let package: Package = Package(
     .target(name: "CueUI", dependencies: ["Cue"], path: "Sources/UI"),
     .target(name: "CueCommands", dependencies: ["Cue"], path: "Sources/Commands"),
     .target(name: "CuePersistence", dependencies: ["Cue"], path: "Sources/Persistence"),
-    .executableTarget(name: "Benchmarks", dependencies: ["Cue", "CueTesting"], path: "Benchmarks"),
+    .executableTarget(name: "Benchmarks", dependencies: ["Cue", "CueTesting", "CuePersistence"], path: "Benchmarks"),
     .target(name: "ExampleSupport", dependencies: ["CueObservation"], path: "Examples/Support"),
     example("Chat", "CuePersistence", "CueUI"),
     example("Weather", "CuePersistence"),
@@ -34,7 +34,8 @@ let package: Package = Package(
     example("Shop"),
     example("Notes", "CueCommands"),
     .testTarget(
-      name: "CueTests", dependencies: ["Cue", "CueTesting", "CueCommands", "CuePersistence"], path: "Tests/Cue",
+      name: "CueTests", dependencies: ["Cue", "CueTesting", "CueCommands", "CuePersistence", "ExampleSupport"],
+      path: "Tests/Cue",
       exclude: ["Persistence/Fixtures"]),
     .testTarget(
       name: "ExampleTests", dependencies: ["CueTesting", "Chat", "Weather", "Jokes", "Shop", "Notes"],

@@ -12,7 +12,9 @@ struct Benchmarks {
     let filters: [String] = arguments.filter { !$0.hasPrefix("-") }
     let workloads: [Workload] =
       (actionWorkloads + observationWorkloads + streamWorkloads + childWorkloads
-      + testingWorkloads + scaleWorkloads).filter { filters.isEmpty || filters.contains(where: $0.name.contains) }
+      + testingWorkloads + scaleWorkloads + storageWorkloads).filter {
+        filters.isEmpty || filters.contains(where: $0.name.contains)
+      }
     guard !workloads.isEmpty, arguments.allSatisfy({ ["--json", "--quick"].contains($0) || !$0.hasPrefix("-") }) else {
       fail(usage, status: 2)
     }

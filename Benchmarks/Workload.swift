@@ -14,13 +14,21 @@ struct Workload {
   let subject: Sample
   var baseline: (name: String, sample: Sample)?
 
+  /// Lets the stores that the last sample released wind down, so that the next does not pay for them.
+  @MainActor
+  private static func quiesce() async {
+    for _ in 0..<3 { try? await Task.sleep(for: .milliseconds(2)) }
+  }
+
   @MainActor
   func measure(quickly: Bool) async -> Measurement {
     let count: Int = quickly ? max(10, count / 100) : count
     var (samples, baselines): ([Double], [Double]) = ([], [])
     do {
       for _ in 0..<(quickly ? 1 : rounds) {
+        await Self.quiesce()
         samples.append(try await subject(count))
+        await Self.quiesce()
         if let baseline { baselines.append(try await baseline.sample(count)) }
       }
     } catch {

@@ -17,7 +17,7 @@ public final class TraceFile: Sendable {
     let name: String
     let ph: String
     let id: Int
-    var ts: Int = 0
+    var ts: Int64 = 0
     var args: [String: String] = [:]
     /// Perfetto joins async spans only through an inline, whole-number `bind_id`.
     var bindID: Int?
@@ -38,7 +38,7 @@ public final class TraceFile: Sendable {
   private struct State {
     var descriptor: Int32?
     var openSpans: [Int: String] = [:]
-    var lastTime: Int = -1
+    var lastTime: Int64 = -1
     var failure: (any Error)?
   }
 
@@ -67,7 +67,9 @@ public final class TraceFile: Sendable {
 
   /// Adds an event. A failure to write is kept for ``close()`` to throw.
   @Sendable public func add(_ event: StoreEvent) {
-    let (author, time): (StoreEvent.Author, Int) = (event.author, Int(min(event.time.offset / .microseconds(1), 1e18)))
+    let (author, time): (StoreEvent.Author, Int64) = (
+      event.author, Int64(min(event.time.offset / .microseconds(1), 1e18))
+    )
     let (headline, details): (String, [String: String]) = (event.headline, ["detail": event.description])
     state.withLock { state in
       if event.kind == .action {
@@ -99,7 +101,7 @@ public final class TraceFile: Sendable {
   }
 
   /// Times only ever rise, so that events at one instant of virtual time keep their order.
-  private func append(_ record: Record, at time: Int, _ state: inout State) {
+  private func append(_ record: Record, at time: Int64, _ state: inout State) {
     var record: Record = record
     record.ts = max(time, state.lastTime + 1)
     let separator: String = exchange(&state.lastTime, with: record.ts) < 0 ? "\n" : ",\n"

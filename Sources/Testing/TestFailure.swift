@@ -12,8 +12,10 @@ public struct TestFailure: Error, CustomStringConvertible {
   /// What happened, where, and how to mend it.
   public let description: String
   let kind: ExplorationFailure.Kind
+  let issue: StoreIssue?
 
-  init(kind: ExplorationFailure.Kind = .failure, _ description: String) {
+  init(kind: ExplorationFailure.Kind = .failure, _ description: String, issue: StoreIssue? = nil) {
+    self.issue = issue
     self.kind = kind
     self.description = description
   }

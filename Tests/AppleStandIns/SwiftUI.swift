@@ -79,8 +79,11 @@ public struct Text: StandInView {
 }
 
 public struct Button<Label: View>: StandInView {
-  public init(_ title: some StringProtocol, action: @escaping @MainActor () -> Void) where Label == Text {}
-  public init(_ title: some StringProtocol, role: ButtonRole?, action: @escaping @MainActor () -> Void)
+  @preconcurrency public nonisolated init(_ title: some StringProtocol, action: @escaping @MainActor () -> Void)
+  where Label == Text {}
+  @preconcurrency public nonisolated init(
+    _ title: some StringProtocol, role: ButtonRole?, action: @escaping @MainActor () -> Void
+  )
   where Label == Text {}
 }
 

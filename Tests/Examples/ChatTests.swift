@@ -64,7 +64,8 @@ struct ChatTests {
     store.draft = "hi"
     await store.dispatch(.send)
     #expect(store.states.map(\.draft) == ["", "hi", "", "hi"])
-    await #expect(throws: TestFailure.self) { try await store.finish() }
+    #expect(store.takeIssues().map { $0.error is Offline } == [true])
+    try await store.finish()
   }
 
   @Test func hooksReceiveAndCache() async {

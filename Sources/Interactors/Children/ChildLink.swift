@@ -92,6 +92,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
   override func listens(to event: Any.Type) -> Bool { plan.listeners.contains { $0.type == event } }
 
   override func tellParent(_ event: any Sendable, from child: Node, run: Run) {
+    guard !parent.isClosed else { return }
     let state: ChildState = unsafeDowncast(child, to: ChildNode.self).read(\.self, by: nil)
     for action in plan.listeners.compactMap({ $0.action(event, state) }) {
       engine.accept(engine.makeRun(action, site: run.site), from: run, isAwaited: false)
@@ -186,6 +187,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     (attachment.link, attachment.front, attachment.shares) = (nil, nil, [])
     tell(&attachment.presence)
     child.close(reason: reason)
+    parent.adoptUnfinishedWork(of: child)
   }
 
   private func tell(_ beacon: inout Beacon?) {

@@ -48,6 +48,8 @@ class Link {
 final class Attachment {
   /// `nil` once the child is removed.
   @exclusivity(unchecked) var link: Link?
+  /// The same link, which an action that runs until finished can still report through after the removal.
+  private(set) weak var home: Link?
   @exclusivity(unchecked) var isStale: Bool = false
   var key: AnyHashable
   let order: Int
@@ -72,6 +74,7 @@ final class Attachment {
 
   init(link: Link, key: AnyHashable, showsKey: Bool, order: Int, caseName: String?) {
     self.link = link
+    home = link
     self.key = key
     self.showsKey = showsKey
     self.order = order

@@ -11,6 +11,16 @@ extension Node {
     set { if extras?.attachment?.link != nil { extras?.attachment?.front = newValue } }
   }
 
+  /// Keeps a removed child's unfinished actions within reach of `cancelAll`, `reset` and `workInFlight`.
+  final func adoptUnfinishedWork(of child: Node) {
+    let busy: [Node] = child.subtree.filter { !$0.runs.isEmpty }
+    guard !busy.isEmpty else { return }
+    child.extras?.departed = []
+    let extras: Extras = madeExtras
+    if extras.departed.count == extras.departed.capacity { extras.departed.removeAll { $0.node?.runs.isEmpty ?? true } }
+    extras.departed += busy.map(Departed.init)
+  }
+
   /// Copies in the children, within `range`, that have changed.
   final func refresh(_ range: ByteRange) {
     var isStale: Bool = false

@@ -48,9 +48,9 @@ extension Node {
     if runtime.isRecording { record(.emitted(event), by: author(of: run)) }
     let broadcast: Broadcast<Event> = makeEvents().broadcast(of: Event.self)
     runtime.outsideWrites { [self] in
-      let parentListens: Bool = extras?.attachment?.link?.listens(to: Event.self) ?? false
+      let parentListens: Bool = extras?.attachment?.home?.listens(to: Event.self) ?? false
       if !parentListens || broadcast.subscriberCount > 0 { runtime.schedule(Delivery { _ in broadcast.send(event) }) }
-      if parentListens { extras?.attachment?.link?.tellParent(event, from: self, run: run) }
+      if parentListens { extras?.attachment?.home?.tellParent(event, from: self, run: run) }
       runtime.catchUpIfNeeded()
     }
   }

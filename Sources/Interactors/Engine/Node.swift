@@ -6,12 +6,18 @@ import Synchronization
 /// The constants and `observers` may be used from any thread. All else is confined to the store's executor.
 @usableFromInline
 package class Node: @unchecked Sendable {
+  struct Departed {
+    weak var node: Node?
+  }
+
   /// What a store with no hooks, children, events or log does without.
   final class Extras {
     @exclusivity(unchecked) var hooks: [HookRecord] = []
     @exclusivity(unchecked) var feeds: Roster<HookRecord> = Roster()
     @exclusivity(unchecked) var links: [Link] = []
     @exclusivity(unchecked) var attachment: Attachment?
+    /// Removed children whose actions run until finished. Those actions keep them alive.
+    @exclusivity(unchecked) var departed: [Departed] = []
     @exclusivity(unchecked) var errands: AnyObject?
     /// The state before the open write, and who is writing, while the store is recording.
     @exclusivity(unchecked) var recordedWrite: (old: any Sendable, author: StoreEvent.Author)?
@@ -97,12 +103,13 @@ package class Node: @unchecked Sendable {
     if runs.isEmpty && runs.capacity > 256 { runs = [] }
   }
 
-  /// This node and its live descendants, parents first.
+  /// This node, its live descendants and the removed ones that are still at work, parents first.
   package final var subtree: [Node] {
     var nodes: [Node] = [self]
     var visited: Int = 0
     while visited < nodes.count {
       for link in nodes[visited].extras?.links ?? [] { nodes += link.liveChildren }
+      nodes += nodes[visited].extras?.departed.compactMap(\.node) ?? []
       visited += 1
     }
     return nodes

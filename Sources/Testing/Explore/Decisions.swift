@@ -17,7 +17,7 @@ struct SplitMix {
   }
 
   mutating func below(_ bound: Int) -> Int { Int(next() % UInt64(bound)) }
-  mutating func unit() -> Double { Double(next() >> 11) / Double(1 << 53) }
+  mutating func unit() -> Double { Double(next() >> 11) * 0x1p-53 }
 }
 
 /// Makes one run's choices, and records them. Option 0 is always the usual one.

@@ -33,7 +33,7 @@ enum ReplayToken {
   }
 
   /// FNV-1a, folded to 16 bits.
-  private static func check(_ body: Substring) -> String {
+  static func check(_ body: Substring) -> String {
     let hash: UInt32 = body.utf8.reduce(2_166_136_261) { ($0 ^ UInt32($1)) &* 16_777_619 }
     return String((hash >> 16) ^ (hash & 0xFFFF), radix: 16)
   }

@@ -23,6 +23,14 @@ extension TestStore {
   /// Whether this hook has fired, here or in a child.
   public func didFire<Hook: Hashable>(_ hook: Hook) -> Bool { firings(of: Hook.self).contains(hook) }
 
+  /// Returns the errors and misuse reported so far, which then no longer fail the test.
+  public func takeIssues() -> [StoreIssue] {
+    scheduler.failures.withLock { failures in
+      defer { failures.removeAll { $0.issue != nil } }
+      return failures.compactMap(\.issue)
+    }
+  }
+
   /// Settles, and checks that the state differs from the last asserted one by `change` and nothing else.
   ///
   /// It accounts for all the steps so far.

@@ -31,7 +31,8 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     (self.scheduler, self.transcript, self.location, virtualClock) = (scheduler, transcript, location, clock)
     isExplored = scheduler.explorer != nil
     let runtime: Runtime = Runtime(host: scheduler, clock: StoreClock(clock)) { issue in
-      scheduler.fail(TestFailure("\(issue.error is StoreMisuse ? "Misuse" : "Unhandled error") in \(issue)"))
+      scheduler.fail(
+        TestFailure("\(issue.error is StoreMisuse ? "Misuse" : "Unhandled error") in \(issue)", issue: issue))
     }
     store = Store(root: .make(state: state, interactor: interactor, runtime: runtime)) { engine in
       transcript.follow(engine)

@@ -195,6 +195,24 @@ struct ChildTests {
     #expect(store.rows.isEmpty)
   }
 
+  @Test(
+    "[logout] A save that has outlived its screen can report, is listed, and ends with a reset",
+    arguments: [true, false])
+  func departedSave(isReset: Bool) async throws {
+    let store: TestStore<Family, Job<Family>> = makeFamily(rows: 1)
+    store.store.child(\.rows, id: 0, action: Job<Leaf>.self)?.start(
+      Job(untilFinished: true) { store in
+        store.dismiss()
+        try? await store.clock.sleep(for: .seconds(1))
+        store.emit("saved")
+      })
+    #expect(store.store.workInFlight.actions.map(\.author.path) == ["rows[0]"])
+    if isReset { store.reset(to: Family()) }
+    await store.advance(by: .seconds(1))
+    #expect(store.log == (isReset ? [] : ["0 saved"]))
+    try await store.finish()
+  }
+
   @Test func parentAndChildTalk() async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily(rows: 3)
     await store.dispatch(

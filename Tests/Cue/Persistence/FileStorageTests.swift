@@ -47,7 +47,7 @@ struct FileStorageTests {
     @Test func aProcessKilledAtAnyMomentReopensWhole() async throws {
       let scratch: Scratch = Scratch("killed")
       let (file, kills): (URL, Int) = (
-        scratch.file, ProcessInfo.processInfo.environment["CUE_KILLS"].flatMap { Int($0) } ?? 5
+        scratch.file, setting("CUE_KILLS", default: 5)
       )
       var last: UInt64 = 0
       for _ in 0..<kills {

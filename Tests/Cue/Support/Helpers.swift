@@ -5,6 +5,11 @@ import Testing
 
 struct Oops: Error, Equatable {}
 
+/// A number from the environment, for the tests that have a long form.
+func setting(_ name: String, default fallback: Int) -> Int {
+  ProcessInfo.processInfo.environment[name].flatMap { Int($0) } ?? fallback
+}
+
 /// Collects values from any thread.
 final class Recorder<Value: Sendable>: Sendable {
   private let storage: Locked<[Value]> = Locked([])

@@ -1,5 +1,4 @@
 import Cue
-import Foundation
 import Testing
 
 @testable import CueTesting
@@ -7,7 +6,7 @@ import Testing
 @MainActor
 struct ExploreTests {
   /// `CUE_SEEDS=100 swift test --filter gallery` is the full check.
-  private static let seeds: UInt64 = ProcessInfo.processInfo.environment["CUE_SEEDS"].flatMap { UInt64($0) } ?? 1
+  private static let seeds: UInt64 = UInt64(setting("CUE_SEEDS", default: 1))
 
   private func failure(
     seed: UInt64 = 0, schedules: Int = 2_000, stepLimit: Int = 10_000,
