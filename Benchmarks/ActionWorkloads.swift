@@ -44,16 +44,18 @@ var actionWorkloads: [Workload] {
       baseline: (
         "replacing a Task by hand",
         { count in
+          guard #available(macOS 26, *) else { return .nan }
           let (ended, model): (Countdown, HandWritten) = (Countdown(count), HandWritten())
           defer { check(model.count == count) }
           return await time(per: count) {
             var search: Task<Void, any Error>?
             for _ in 0..<count {
               search?.cancel()
-              search = Task {
+              // Started at once, as the store's is, so that both cancel a search that is really asleep.
+              search = Task.immediate {
                 defer { ended.tick() }
                 model.count += 1
-                try await Task.sleep(for: .seconds(3_600))
+                try await ContinuousClock().sleep(until: .now + .seconds(3_600))
               }
             }
             search?.cancel()

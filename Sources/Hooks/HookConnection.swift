@@ -12,7 +12,7 @@ package protocol HookDriver {
 /// A subscribed source with its handler.
 package protocol HookConnection {
   /// Present when the source is one of Cue's.
-  var subscription: (any BufferedSubscription)? { get }
+  var subscription: Inbox? { get }
 
   /// Handles elements until the source ends or the driver refuses one. Throws the source's error.
   func run(_ driver: some HookDriver, isolation: isolated any Actor) async throws
@@ -22,7 +22,7 @@ final class IteratorConnection<Iterator: AsyncIteratorProtocol>: HookConnection 
   /// A source that always has more would otherwise never let go of the executor.
   private static var elementsPerTurn: Int { 64 }
 
-  let subscription: (any BufferedSubscription)?
+  let subscription: Inbox?
   private var iterator: Iterator?
   private let handler: nonisolated(nonsending) (Iterator.Element) async throws -> Void
 

@@ -9,11 +9,12 @@ struct Listener {
 
 extension Runtime {
   /// The caller sees to it that `catchUp` follows.
-  func record(_ detail: StoreEvent.Detail, by author: StoreEvent.Author, for listeners: [Listener]? = nil) {
+  func record(_ detail: StoreEvent.Detail, by author: StoreEvent.Author, for only: Lifetime? = nil) {
     let event: StoreEvent = StoreEvent(detail: detail, author: author, time: .init(offset: timekeeper.elapsed))
     schedule(
-      Delivery { [listeners = listeners ?? agenda.listeners.members] feedback in
-        for listener in listeners where !listener.lifetime.hasEnded {
+      Delivery { [listeners = agenda.listeners] feedback in
+        listeners.forEachMember { listener in
+          guard !listener.lifetime.hasEnded, only == nil || only === listener.lifetime else { return }
           feedback.call(listener.origin) { listener.hear(event) }
         }
       })
@@ -46,7 +47,7 @@ extension Node {
     }
     runtime.outsideWrites { [self] in
       if hasStaleFields { refresh(whole) }
-      runtime.record(.initial(storedState), by: author(role: .store, label: "the store"), for: [listener])
+      runtime.record(.initial(storedState), by: author(role: .store, label: "the store"), for: lifetime)
       runtime.catchUp()
     }
   }

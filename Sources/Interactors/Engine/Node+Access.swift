@@ -131,8 +131,9 @@ extension Node {
       if hasStaleFields { refresh(whole) }
       if let (old, author) = extras.recordedWrite.take() { record(.changed(old: old, new: storedState), by: author) }
     }
-    observers?.conclude(deliver: runtime.schedule)
-    updateConcern()
+    guard let observers else { return }
+    observers.conclude { runtime.schedule($0) }
+    if observers.mask != concern.load(ordering: .relaxed) { updateConcern() }
   }
 
   /// Lets in observers that have subscribed since the last write. The caller sees to it that `catchUp` follows.

@@ -1,11 +1,13 @@
 import CueObservation
 
+// Without `final`, clients call its accessors through a table and never inline them.
+
 /// An action's or a hook's own handle on its store, through which it reads and writes state.
 ///
 /// When the store calls the action off, the handle is revoked: the handler goes on against a private copy of the state,
 /// and its writes and dispatches reach nothing. A handle ends with its handler; using it later is reported as misuse.
 @dynamicMemberLookup
-public actor MutatingStore<State: Sendable, Action: Sendable> {
+public final actor MutatingStore<State: Sendable, Action: Sendable> {
   @usableFromInline let engine: Engine<State, Action>
   @usableFromInline let run: Run
 

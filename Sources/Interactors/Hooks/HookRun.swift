@@ -7,7 +7,7 @@ final class HookRun: Run, HookDriver, @unchecked Sendable {
   /// Ends when the run is called off.
   let lifetime: Lifetime = Lifetime()
   private(set) var connection: (any HookConnection)?
-  private(set) var subscription: (any BufferedSubscription)?
+  private(set) var subscription: Inbox?
   private var retryPolicy: RetryPolicy?
   /// The clean-ups that `onHook` registered, as opposed to the handler of one element.
   @exclusivity(unchecked) private var ownCleanUps: Int = 0

@@ -49,8 +49,7 @@ extension Runtime {
     }
     agenda.isStarting = false
     hasWork = false
-    let culprits: [String] = agenda.feedback.reset()
-    if !culprits.isEmpty { report(StoreMisuse.runawayObservers(culprits), from: "observers") }
+    if let culprits = agenda.feedback.reset() { report(StoreMisuse.runawayObservers(culprits), from: "observers") }
   }
 
   /// Runs `body` with starts held back until it has returned.
@@ -105,7 +104,7 @@ extension Runtime {
       agenda.isCommitting = true
       while let node = agenda.written.popFirst() { node.commit() }
       agenda.isCommitting = false
-      agenda.afterWrite.popFirst()?.run()
+      if !agenda.afterWrite.isEmpty { agenda.afterWrite.popFirst()?.run() }
     }
   }
 

@@ -22,29 +22,37 @@ protocol AnyChannel: Watcher {
   func finish() -> Delivery
 }
 
-/// The subscribers of one key path. They come and go on any thread; values reach them on the store's executor.
-final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChannel, @unchecked Sendable {
-  /// `isAdmitted` is touched only on the store's executor.
-  final class Subscriber: @unchecked Sendable {
-    let sink: Sink<Value, Never>
-    let origin: ObserverOrigin
-    let wantsCurrent: Bool
-    let ticket: Ticket = Ticket(lane: Lane(.state))
-    /// The number of announcements made before it was admitted.
-    var admittedAfter: Int = .max
+/// A channel's subscriber. It is not generic, so that rosters of them are specialised.
+///
+/// `admittedAfter` is touched only on the store's executor.
+final class Subscriber: @unchecked Sendable {
+  let wantsCurrent: Bool
+  /// The number of announcements made before it was admitted.
+  @exclusivity(unchecked) var admittedAfter: Int = .max
+  private let lifetime: Lifetime
+  private let origin: ObserverOrigin
+  /// Takes a pointer to a value of the channel's type, which lives for the call.
+  private let send: (UnsafeRawPointer) -> Void
+  private let finishSink: @Sendable (Never?) -> Void
 
-    init(sink: Sink<Value, Never>, origin: ObserverOrigin, wantsCurrent: Bool) {
-      self.sink = sink
-      self.origin = origin
-      self.wantsCurrent = wantsCurrent
-    }
-
-    func receive(_ value: Value, through feedback: FeedbackGuard) {
-      guard !sink.lifetime.hasEnded else { return }
-      feedback.call(origin) { sink.send(value, ticket) }
+  init<Value>(sink: Sink<Value, Never>, origin: ObserverOrigin, wantsCurrent: Bool) {
+    (lifetime, finishSink, self.origin, self.wantsCurrent) = (sink.lifetime, sink.finish, origin, wantsCurrent)
+    send = { [send = sink.send, ticket = Ticket(lane: Lane(.state))] in
+      send($0.assumingMemoryBound(to: Value.self).pointee, ticket)
     }
   }
 
+  func receive(_ value: UnsafeRawPointer, through feedback: FeedbackGuard) {
+    if !lifetime.hasEnded { feedback.call(origin) { send(value) } }
+  }
+
+  func finish() {
+    if !lifetime.hasEnded { finishSink(nil) }
+  }
+}
+
+/// The subscribers of one key path. They come and go on any thread; values reach them on the store's executor.
+final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChannel, @unchecked Sendable {
   private let members: Locked<(all: Roster<Subscriber>, joining: Roster<Subscriber>)> = Locked((Roster(), Roster()))
   @exclusivity(unchecked) private var announcements: Int = 0
 
@@ -67,20 +75,24 @@ final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChan
     for newcomer in newcomers { newcomer.admittedAfter = announcements }
     guard newcomers.contains(where: { $0.wantsCurrent }) else { return nil }
     return Delivery { [value] feedback in
-      for newcomer in newcomers where newcomer.wantsCurrent { newcomer.receive(value, through: feedback) }
+      withUnsafePointer(to: value) { value in
+        for newcomer in newcomers where newcomer.wantsCurrent { newcomer.receive(value, through: feedback) }
+      }
     }
   }
 
   override func announce(_ value: Value) -> Delivery? {
     announcements += 1
     return Delivery { [subscribers = members.withLock { $0.all }, announcements] feedback in
-      subscribers.forEachMember { if $0.admittedAfter < announcements { $0.receive(value, through: feedback) } }
+      withUnsafePointer(to: value) { value in
+        subscribers.forEachMember { if $0.admittedAfter < announcements { $0.receive(value, through: feedback) } }
+      }
     }
   }
 
   func finish() -> Delivery {
     Delivery { [subscribers = members.withLock { $0.all.removeAll() }] _ in
-      for subscriber in subscribers where !subscriber.sink.lifetime.hasEnded { subscriber.sink.finish(nil) }
+      for subscriber in subscribers { subscriber.finish() }
     }
   }
 }

@@ -23,10 +23,10 @@ package final class FeedbackGuard {
     if generation > 4 { rounds += 1 }
   }
 
-  /// Called when the store is quiet. Returns the names of the observers that had to be stopped.
-  package func reset() -> [String] {
+  /// Called when the store is quiet. Returns the names of the observers that had to be stopped, if any.
+  package func reset() -> [String]? {
     (generation, rounds) = (0, 0)
-    return culprits.isEmpty ? [] : exchange(&culprits, with: []).map { $0.describe() }
+    return culprits.isEmpty ? nil : exchange(&culprits, with: []).map { $0.describe() }
   }
 
   @inline(__always)

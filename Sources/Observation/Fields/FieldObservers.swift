@@ -19,8 +19,8 @@ package final class FieldObservers: @unchecked Sendable {
   private let newsFlag: Atomic<Bool> = Atomic(false)
   /// The ranges sit beside the watchers, so that a write passes over unrelated ones without touching them.
   @exclusivity(unchecked) private var ranges: [ByteRange] = []
-  @exclusivity(unchecked) private var watchers: [Watcher] = []
-  @exclusivity(unchecked) private var touched: [Watcher] = []
+  @exclusivity(unchecked) private var watchers: ContiguousArray<Watcher> = []
+  @exclusivity(unchecked) private var touched: ContiguousArray<Watcher> = []
   @exclusivity(unchecked) private var hasInactive: Bool = false
   @exclusivity(unchecked) private var storedTrackers: [(range: ByteRange, watcher: Watcher, beacon: Beacon)] = []
   @exclusivity(unchecked) private var computedTrackers: [AnyKeyPath: (watcher: Watcher, beacon: Beacon)] = [:]
@@ -47,7 +47,7 @@ package final class FieldObservers: @unchecked Sendable {
       shared.channels[keyPath] = channel
       shared.note(channel)
       newsFlag.store(true, ordering: .sequentiallyConsistent)
-      return (channel, channel.add(.init(sink: sink, origin: origin, wantsCurrent: startingWithCurrent)))
+      return (channel, channel.add(Subscriber(sink: sink, origin: origin, wantsCurrent: startingWithCurrent)))
     }
     guard let (channel, key) = joined else { return sink.finish(nil) }
     sink.lifetime.onEnd { [weak self] in
@@ -142,7 +142,7 @@ package final class FieldObservers: @unchecked Sendable {
       watcher.verdict = .untouched
       if !watcher.isActive { hasInactive = true }
     }
-    touched.removeAll(keepingCapacity: true)
+    while touched.popLast() != nil {}
     removeInactive()
   }
 

@@ -68,6 +68,7 @@ class ValueWatcher<State, Value>: Watcher {
 
   final override func conclude() -> Delivery? {
     let current: Value = value
+    if verdict == .changed && range != nil && remembered == nil { return announce(current) }
     let old: Value? = exchange(&remembered, with: range == nil ? .some(current) : nil)
     if verdict == .compare, let old, isSame(old, current) { return nil }
     return announce(current)

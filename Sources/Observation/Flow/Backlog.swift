@@ -1,7 +1,9 @@
 /// The elements that wait for one consumer, in the order they were sent, within each lane's bound.
-struct Backlog<Element: Sendable> {
+///
+/// Elements are held as `Any`: a cast on the way out costs less than running these queues unspecialised.
+struct Backlog {
   struct Entry {
-    let element: Element
+    let element: any Sendable
     let ticket: Ticket
   }
 

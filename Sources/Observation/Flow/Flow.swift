@@ -30,32 +30,36 @@ public struct Flow<Element: Sendable, Failure: Error>: FlowSource {
 
   /// One consumer's subscription.
   public struct Iterator: AsyncIteratorProtocol {
-    private let inbox: Inbox<Element, Failure>
+    package let subscription: Inbox
     private let token: SubscriptionToken
 
     init(_ flow: Flow) {
-      inbox = Inbox()
-      token = SubscriptionToken(inbox.lifetime)
-      flow.subscribe(inbox.sink)
+      subscription = Inbox()
+      token = SubscriptionToken(subscription.lifetime)
+      flow.subscribe(subscription.makeSink())
     }
 
     /// The next element, or `nil` once the flow has finished or the task is cancelled.
     public mutating func next(isolation actor: isolated (any Actor)?) async throws(Failure) -> Element? {
-      try await inbox.next(isolation: actor)
+      // The inbox is fed only by this flow's sink, so both casts hold.
+      do {
+        guard let element = try await subscription.next(isolation: actor) else { return nil }
+        return .some(element as! Element)
+      } catch {
+        throw error as! Failure
+      }
     }
 
     /// The next element, or `nil` once the flow has finished or the task is cancelled.
     public mutating func next() async throws(Failure) -> Element? {
-      try await inbox.next(isolation: nil)
+      try await next(isolation: nil)
     }
   }
 }
 
 /// Lets a hook watch and end the subscription behind an iterator that a task is using.
 package protocol SubscribedIterator {
-  var subscription: any BufferedSubscription { get }
+  var subscription: Inbox { get }
 }
 
-extension Flow.Iterator: SubscribedIterator {
-  package var subscription: any BufferedSubscription { inbox }
-}
+extension Flow.Iterator: SubscribedIterator {}

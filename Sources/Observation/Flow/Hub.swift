@@ -8,13 +8,19 @@ package enum Keeping: Sendable {
 
 /// Hands each element to every subscriber, in one order for all. It is the core of broadcasts and current values.
 final class Hub<Element: Sendable, Failure: Error>: Sendable {
-  private struct Subscriber {
+  private final class Subscriber {
     let sink: Sink<Element, Failure>
     let lane: Lane
+
+    init(sink: Sink<Element, Failure>, lane: Lane) {
+      self.sink = sink
+      self.lane = lane
+    }
   }
 
   private struct State {
-    var subscribers: Roster<Subscriber> = Roster()
+    /// All are `Subscriber`s. A roster of a generic type would not be specialised, and walks several times slower.
+    var subscribers: Roster<AnyObject> = Roster()
     /// Set only in a hub that replays its latest element.
     var current: Element?
     var kept: Queue<Element> = Queue()
@@ -26,8 +32,6 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
       return kept.count > limit ? kept.popFirst() : nil
     }
   }
-
-  private typealias Effect = Serializer<State>.Effect
 
   private let serializer: Serializer<State>
   private let buffering: Buffering
@@ -73,14 +77,14 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
       }
       guard state.subscribers.count > 0 else { return nil }
       return Effect { [subscribers = state.subscribers] in
-        subscribers.forEachMember { self.deliver(element, to: $0, mayOverflow: mayOverflow) }
+        subscribers.forEachMember { self.deliver(element, to: Self.subscriber($0), mayOverflow: mayOverflow) }
       }
     }
   }
 
   func waitForRoom(isolation: isolated (any Actor)?) async {
     while !Task.isCancelled,
-      let full = serializer.withLock({ $0.subscribers }).members.first(where: {
+      let full = serializer.withLock({ $0.subscribers }).members.lazy.map(Self.subscriber).first(where: {
         $0.lane.isFull && !$0.sink.lifetime.hasEnded
       })
     {
@@ -97,11 +101,13 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
       guard !state.isFinished else { return nil }
       state.isFinished = true
       state.failure = failure
-      return Effect { [subscribers = state.subscribers.removeAll()] in
+      return Effect { [subscribers = state.subscribers.removeAll().map(Self.subscriber)] in
         for subscriber in subscribers where !subscriber.sink.lifetime.hasEnded { subscriber.sink.finish(failure) }
       }
     }
   }
+
+  private static func subscriber(_ member: AnyObject) -> Subscriber { unsafeDowncast(member, to: Subscriber.self) }
 
   private func deliver(_ element: Element, to subscriber: Subscriber, mayOverflow: Bool) {
     guard !subscriber.sink.lifetime.hasEnded else { return }

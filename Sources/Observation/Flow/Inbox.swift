@@ -1,20 +1,13 @@
-/// A subscription that buffers for an asynchronous consumer.
-package protocol BufferedSubscription: AnyObject, Sendable {
-  /// How many elements have arrived so far.
-  var arrivals: Int { get }
-  func cancel()
-}
-
 /// Where a flow's pushed elements wait until the consumer asks for them.
-final class Inbox<Element: Sendable, Failure: Error>: BufferedSubscription {
-  private typealias Entry = Backlog<Element>.Entry
+package final class Inbox: Sendable {
+  private typealias Entry = Backlog.Entry
   private typealias Waiter = UnsafeContinuation<Void, Never>
 
   private struct State {
-    var backlog: Backlog<Element> = Backlog()
+    var backlog: Backlog = Backlog()
     var arrivals: Int = 0
     var isClosed: Bool = false
-    var failure: Failure?
+    var failure: (any Error)?
     /// More than one only if copies of an iterator are used at once.
     var waiters: [Waiter] = []
 
@@ -27,21 +20,22 @@ final class Inbox<Element: Sendable, Failure: Error>: BufferedSubscription {
   let lifetime: Lifetime = Lifetime()
   private let state: Locked<State> = Locked(State())
 
-  var sink: Sink<Element, Failure> {
+  func makeSink<Element, Failure>() -> Sink<Element, Failure> {
     Sink(lifetime: lifetime, send: { self.receive($0, $1) }, finish: { self.close(with: $0, discarding: false) })
   }
 
-  var arrivals: Int { state.withLock { $0.arrivals } }
+  /// How many elements have arrived so far.
+  package var arrivals: Int { state.withLock { $0.arrivals } }
 
-  func cancel() {
+  package func cancel() {
     close(with: nil, discarding: true)
   }
 
-  func next(isolation: isolated (any Actor)?) async throws(Failure) -> Element? {
+  func next(isolation: isolated (any Actor)?) async throws -> (any Sendable)? {
     while !Task.isCancelled {
       var dropped: [Entry] = []
       var isClosed: Bool = false
-      var failure: Failure?
+      var failure: (any Error)?
       let entry: Entry? = state.withLock { state in
         if let entry = state.backlog.popFirst(dropped: &dropped) { return entry }
         (isClosed, failure) = (state.isClosed, state.failure.take())
@@ -78,7 +72,7 @@ final class Inbox<Element: Sendable, Failure: Error>: BufferedSubscription {
     }
   }
 
-  private func receive(_ element: Element, _ ticket: Ticket) {
+  private func receive(_ element: any Sendable, _ ticket: Ticket) {
     var dropped: [Entry] = []
     let waiters: [Waiter] = state.withLock { state in
       guard !state.isClosed else { return [] }
@@ -90,8 +84,8 @@ final class Inbox<Element: Sendable, Failure: Error>: BufferedSubscription {
     for waiter in waiters { waiter.resume() }
   }
 
-  private func close(with failure: Failure?, discarding: Bool) {
-    var discarded: Backlog<Element> = Backlog()
+  private func close(with failure: (any Error)?, discarding: Bool) {
+    var discarded: Backlog = Backlog()
     let waiters: [Waiter] = state.withLock { state in
       if discarding { swap(&discarded, &state.backlog) }
       if discarding || !state.isClosed { state.failure = failure }

@@ -26,7 +26,7 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
   /// Runs `step` in its turn, unless the subscription has ended by then.
   func run(_ step: @escaping (Stage) -> Void) {
     serializer.submit { _ in
-      Serializer<Void>.Effect { [self] in
+      Effect { [self] in
         // A deadline that has passed comes first, however late its alarm is.
         if let deadline, let timekeeper, deadline <= timekeeper.elapsed, !lifetime.hasEnded {
           self.deadline = nil

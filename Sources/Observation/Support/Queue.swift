@@ -1,33 +1,35 @@
 /// A first-in, first-out queue with amortised O(1) operations.
 @usableFromInline
 package struct Queue<Element> {
+  /// The elements are `slots[head..<tail]`; the other slots are empty, and are used again once the queue is.
   @usableFromInline var slots: ContiguousArray<Element?> = []
   @usableFromInline var head: Int = 0
+  @usableFromInline var tail: Int = 0
 
   @inlinable
   package init() {}
 
-  @inlinable package var isEmpty: Bool { slots.isEmpty }
-  @inlinable package var count: Int { slots.count - head }
-  @inlinable package var elements: [Element] { slots[head...].compactMap { $0 } }
-  @inlinable package var first: Element? { slots.isEmpty ? nil : slots[head] }
+  @inlinable package var isEmpty: Bool { head == tail }
+  @inlinable package var count: Int { tail - head }
+  @inlinable package var elements: [Element] { slots[head..<tail].compactMap { $0 } }
+  @inlinable package var first: Element? { isEmpty ? nil : slots[head] }
 
   @inlinable
   package mutating func append(_ element: Element) {
-    slots.append(element)
+    if tail < slots.count { slots[tail] = element } else { slots.append(element) }
+    tail += 1
   }
 
-  @inlinable
+  @inlinable @inline(__always)
   package mutating func popFirst() -> Element? {
-    guard !slots.isEmpty else { return nil }
+    guard !isEmpty else { return nil }
     let element: Element? = slots[head].take()
     head += 1
-    if head == slots.count {
-      slots.removeAll(keepingCapacity: slots.capacity <= 256)
-      head = 0
-    } else if head >= 32 && head * 2 >= slots.count {
-      slots.removeFirst(head)
-      head = 0
+    if head >= 256 && head * 2 >= tail {
+      slots = ContiguousArray(slots[head..<tail])
+      (head, tail) = (0, slots.count)
+    } else if isEmpty {
+      (head, tail) = (0, 0)
     }
     return element
   }

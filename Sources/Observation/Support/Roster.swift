@@ -9,7 +9,7 @@ package struct Roster<Member> {
   package init() {}
 
   @inlinable package var wasEverUsed: Bool { nextKey > 0 }
-  @inlinable package var members: [Member] { entries.compactMap(\.member) }
+  @inlinable package var members: [Member] { entries.compactMap { $0.member } }
 
   @inlinable
   package mutating func add(_ member: Member) -> Int {

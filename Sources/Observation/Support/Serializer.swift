@@ -1,12 +1,12 @@
+struct Effect {
+  let run: () -> Void
+}
+
 /// Runs effects one at a time, in the order they were decided, with no lock held and no thread blocked.
 ///
 /// The caller that finds it idle runs its own effect and any that arrive meanwhile; a re-entrant or concurrent caller
 /// leaves its effect and returns.
 final class Serializer<Shared>: Sendable {
-  struct Effect {
-    let run: () -> Void
-  }
-
   private struct State {
     var shared: Shared
     var isRunning: Bool = false
