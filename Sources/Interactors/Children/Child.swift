@@ -128,14 +128,14 @@ struct ChildDeclaration<State: Sendable, Action: Sendable> {
 /// All that a link needs to know about its children, apart from where they are.
 struct ChildPlan<State: Sendable, Action: Sendable, ChildState: Sendable> {
   let actionType: Any.Type
-  let makeNode: (ChildState, Runtime) -> StateNode<ChildState>
+  let makeNode: (UnsafePointer<ChildState>, Runtime) -> StateNode<ChildState>
   var listeners: [(type: Any.Type, action: (any Sendable, ChildState) -> Action?)] = []
   var shares: [(StateNode<State>, StateNode<ChildState>, Lifetime) -> any Share] = []
   private let listensToAnything: (inout Set<ObjectIdentifier>) -> Bool
 
   init<Logic: Interactor>(_ interactor: @escaping () -> Logic) where Logic.State == ChildState {
     actionType = Logic.Action.self
-    makeNode = { Engine.make(state: $0, interactor: interactor(), runtime: $1) }
+    makeNode = { Engine.make(state: $0.pointee, interactor: interactor(), runtime: $1) }
     listensToAnything = { visited in
       guard visited.insert(ObjectIdentifier(Logic.self)).inserted else { return false }
       return !Logic.Hook.allCases.isEmpty || interactor().children.declarations.contains { $0.isEager(&visited) }

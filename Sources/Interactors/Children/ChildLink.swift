@@ -117,9 +117,10 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     return child
   }
 
-  // A state can be large, so the functions that hold a copy of one return before anything recurses.
   private func makeChild(at key: AnyHashable) -> ChildNode? {
-    guard let state = readField({ shape.read($0, key) }) else { return nil }
+    guard let copy = fetch(key) else { return nil }
+    defer { withExtendedLifetime(copy) {} }
+    let state: UnsafePointer<ChildState> = UnsafePointer(copy.base.assumingMemoryBound(to: ChildState.self))
     let child: ChildNode = plan.makeNode(state, parent.runtime)
     births += 1
     child.madeExtras.attachment = Attachment(
@@ -148,25 +149,29 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
       }
       remove(child, reason: .removed)
     }
-    guard isEager || appearance != nil, readField({ shape.read($0, key) != nil }) else { return }
+    guard isEager || appearance != nil, fetch(key) != nil else { return }
     tell(&appearance)
     if isEager { _ = child(at: key) }
   }
 
   /// Gives a child the state that its parent has for it. Returns false if that state is gone or is another child's.
   private func handDown(to child: ChildNode, at key: AnyHashable, isReplacement: Bool) -> Bool {
-    guard let state = readField({ shape.read($0, key) }) else { return false }
-    if ChildState.self is any Identifiable.Type {
-      guard (state as? any Identifiable)?.hasID(of: child.pointer.pointee) == true else { return false }
-    } else if isReplacement {
+    guard let copy = fetch(key) else { return false }
+    defer { withExtendedLifetime(copy) {} }
+    let state: UnsafePointer<ChildState> = UnsafePointer(copy.base.assumingMemoryBound(to: ChildState.self))
+    guard ChildState.self is any Identifiable.Type ? haveOneID(state, child.pointer) : !isReplacement else {
       return false
     }
     guard !Sameness.isCopy(state, of: child.pointer) else { return true }
-    let isRepeat: Bool = isSame(state, child.pointer.pointee)
-    _ = child.beginWrite(child.whole, of: \ChildState.self, kind: isRepeat ? .repeating : .replacing, by: .parent)
-    child.pointer.pointee = state
+    let kind: WriteKind = isSame.compare(state, child.pointer) ? .repeating : .replacing
+    _ = child.beginWrite(child.whole, of: \ChildState.self, kind: kind, by: .parent)
+    child.pointer.update(from: state, count: 1)
     child.runtime.endWrite()
     return true
+  }
+
+  private func haveOneID(_ first: UnsafePointer<ChildState>, _ second: UnsafePointer<ChildState>) -> Bool {
+    (first.pointee as? any Identifiable)?.hasID(of: second.pointee) == true
   }
 
   private func copyIn(_ child: ChildNode, _ attachment: Attachment) {
@@ -195,8 +200,26 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
   }
 
   private func readField<Result>(_ body: (Field) -> Result) -> Result {
-    guard let offset else { return body(engine.pointer.pointee[keyPath: field]) }
+    guard let offset else { return readComputedField(body) }
     return body((parent.base + offset).assumingMemoryBound(to: Field.self).pointee)
+  }
+
+  private func readComputedField<Result>(_ body: (Field) -> Result) -> Result {
+    body(engine.pointer.pointee[keyPath: field])
+  }
+
+  /// The parent's state for a child, on the heap. A debug build gives each temporary its own room on the stack, so code
+  /// that may handle a large state works through a pointer, in functions that make one copy at most.
+  private func fetch(_ key: AnyHashable) -> StateCopy? {
+    let state: UnsafeMutablePointer<ChildState?> = .allocate(capacity: 1)
+    readField { state.initialize(to: shape.read($0, key)) }
+    // An optional that has a value has it at its own address.
+    let copy: StateCopy = StateCopy(owning: state)
+    return Self.hasValue(state) ? copy : nil
+  }
+
+  private static func hasValue(_ state: UnsafePointer<ChildState?>) -> Bool {
+    if case .some = state.pointee { true } else { false }
   }
 
   /// Changes the field without telling anyone: its observers have heard of the child's writes already.

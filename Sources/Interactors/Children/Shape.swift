@@ -14,13 +14,13 @@ struct Shape<Field, ChildState> {
   var startJournal: ((inout Field, JournalToken) -> Void)?
   /// What was touched since the journal started, or `nil` if the collection was replaced.
   var endJournal: ((inout Field, JournalToken) -> (keys: [AnyHashable], isStructural: Bool)?)?
-  var caseName: (ChildState) -> String? = { _ in nil }
+  var caseName: (UnsafePointer<ChildState>) -> String? = { _ in nil }
 
   func narrowed<Payload>(to path: CasePath<ChildState, Payload>) -> Shape<Field, Payload> {
     Shape<Field, Payload>(
       keyType: keyType, keys: keys, read: { read($0, $1).flatMap(path.extract) },
       write: { write(&$0, $1, path.embed($2)) }, remove: remove, startJournal: startJournal, endJournal: endJournal,
-      caseName: path.name)
+      caseName: { path.name(with: $0.pointee) })
   }
 }
 

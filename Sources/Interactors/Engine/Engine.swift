@@ -23,7 +23,9 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
   @usableFromInline final let slots: SlotTable<Action>? = .make()
   final let middleware: [any Middleware<State, Action>]
 
-  init(state: consuming State, middleware: [any Middleware<State, Action>], runtime: Runtime, entries: Entries) {
+  init(
+    state: UnsafeMutablePointer<State>, middleware: [any Middleware<State, Action>], runtime: Runtime, entries: Entries
+  ) {
     self.middleware = middleware
     handler = entries.handler
     super.init(state: state, runtime: runtime)

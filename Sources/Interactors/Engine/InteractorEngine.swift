@@ -7,7 +7,7 @@ final class InteractorEngine<Logic: Interactor>: Engine<Logic.State, Logic.Actio
   @usableFromInline let interactor: Logic
 
   @usableFromInline
-  init(state: Logic.State, interactor: Logic, runtime: Runtime, entries: Entries) {
+  init(state: UnsafeMutablePointer<Logic.State>, interactor: Logic, runtime: Runtime, entries: Entries) {
     self.interactor = interactor
     super.init(state: state, middleware: interactor.middlewareChain, runtime: runtime, entries: entries)
   }
@@ -54,6 +54,8 @@ extension Engine {
         }
       }
     }
-    return InteractorEngine(state: state, interactor: interactor, runtime: runtime, entries: entries)
+    let pointer: UnsafeMutablePointer<State> = .allocate(capacity: 1)
+    withUnsafePointer(to: state) { pointer.initialize(from: $0, count: 1) }
+    return InteractorEngine(state: pointer, interactor: interactor, runtime: runtime, entries: entries)
   }
 }

@@ -116,15 +116,19 @@ package class Node: @unchecked Sendable {
   }
 }
 
-/// The state that a run goes on against once it may no longer write.
+/// A state on the heap, such as the one that a run goes on against once it may no longer write.
 final class StateCopy {
   /// Owned by this object.
   let base: UnsafeMutableRawPointer
   private let destroy: (UnsafeMutableRawPointer) -> Void
 
-  init<State>(of state: UnsafePointer<State>) {
+  convenience init<State>(of state: UnsafePointer<State>) {
     let copy: UnsafeMutablePointer<State> = .allocate(capacity: 1)
     copy.initialize(from: state, count: 1)
+    self.init(owning: copy)
+  }
+
+  init<State>(owning copy: UnsafeMutablePointer<State>) {
     base = UnsafeMutableRawPointer(copy)
     destroy = { $0.assumingMemoryBound(to: State.self).deinitialize(count: 1).deallocate() }
   }

@@ -7,10 +7,9 @@ import Synchronization
 /// The fast paths are inlined into clients, where a literal key path folds to a constant offset.
 @usableFromInline
 package class StateNode<State: Sendable>: Node, @unchecked Sendable {
-  init(state: consuming State, runtime: Runtime) {
-    let pointer: UnsafeMutablePointer<State> = .allocate(capacity: 1)
-    pointer.initialize(to: state)
-    super.init(runtime: runtime, base: UnsafeMutableRawPointer(pointer), size: MemoryLayout<State>.size)
+  /// Takes over `state`. It comes as a pointer because a debug build copies a value in each frame that it passes.
+  init(state: UnsafeMutablePointer<State>, runtime: Runtime) {
+    super.init(runtime: runtime, base: UnsafeMutableRawPointer(state), size: MemoryLayout<State>.size)
   }
 
   deinit {

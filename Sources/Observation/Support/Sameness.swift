@@ -3,31 +3,31 @@
 /// Identical bytes are the same value as long as both are alive, because a shared buffer is copied before it is
 /// changed. Otherwise `==` decides; without it, values whose bytes differ count as different.
 package struct Sameness<Value> {
-  private let equals: ((Value, Value) -> Bool)?
+  private typealias Equality = (UnsafeRawPointer, UnsafeRawPointer) -> Bool
+
+  private let equals: Equality?
 
   package init() {
-    equals = (Value.self as? any Equatable.Type).flatMap { Self.equality(of: $0) }
+    equals = (Value.self as? any Equatable.Type).map { Self.equality(of: $0) }
   }
 
   package func callAsFunction(_ first: Value, _ second: Value) -> Bool {
-    withUnsafePointer(to: first) { first in
-      withUnsafePointer(to: second) { second in
-        Platform.bytesMatch(first, second, count: MemoryLayout<Value>.size)
-          || (equals?(first.pointee, second.pointee) ?? Self.matchWithoutPadding(first, second))
-      }
-    }
+    withUnsafePointer(to: first) { first in withUnsafePointer(to: second) { compare(first, $0) } }
+  }
+
+  package func compare(_ first: UnsafePointer<Value>, _ second: UnsafePointer<Value>) -> Bool {
+    guard let equals else { return Self.isCopy(first, of: second) }
+    return Platform.bytesMatch(first, second, count: MemoryLayout<Value>.size) || equals(first, second)
   }
 
   /// Whether one is an untouched copy of the other. Unlike `==`, this overlooks nothing.
-  package static func isCopy(_ first: Value, of second: UnsafePointer<Value>) -> Bool {
-    withUnsafePointer(to: first) {
-      Platform.bytesMatch($0, second, count: MemoryLayout<Value>.size) || matchWithoutPadding($0, second)
-    }
+  package static func isCopy(_ first: UnsafePointer<Value>, of second: UnsafePointer<Value>) -> Bool {
+    Platform.bytesMatch(first, second, count: MemoryLayout<Value>.size) || matchWithoutPadding(first, second)
   }
 
-  private static func equality<Concrete: Equatable>(of _: Concrete.Type) -> ((Value, Value) -> Bool)? {
+  private static func equality<Concrete: Equatable>(of _: Concrete.Type) -> Equality {
     // `Concrete` is `Value` itself, opened from its metatype.
-    { unsafeBitCast($0, to: Concrete.self) == unsafeBitCast($1, to: Concrete.self) }
+    { $0.assumingMemoryBound(to: Concrete.self).pointee == $1.assumingMemoryBound(to: Concrete.self).pointee }
   }
 
   /// Copies both values onto zeroed memory, where the gaps between their fields cannot differ by chance.

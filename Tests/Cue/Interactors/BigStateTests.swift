@@ -59,13 +59,20 @@ struct BigStateTests {
     }
   }
 
-  @Test("[big-state] 64 KB of state, five levels of children, a 512 KB stack")
-  func bigState() async {
+  #if os(Linux) || os(macOS)
+    /// In a process of its own, where the thread cannot be given a larger stack that another has left behind.
+    @Test("[big-state] 64 KB of state, five levels of children, a 512 KB stack")
+    func bigState() async {
+      await #expect(processExitsWith: .success) { await BigStateTests.exercise() }
+    }
+  #endif
+
+  private static func exercise() async {
     #expect(MemoryLayout<Big>.size > 65_536)
     let seen: Recorder<Int> = Recorder()
     let state: Confined<Level<Tree>> = Confined(
       Level(inner: Level(inner: Level(inner: Level(inner: Level(inner: Level(inner: Big())))))))
-    await onThreads(1, stackSize: 512 * 1_024) { _ in
+    await onThreads(1, stackSize: setting("CUE_STACK_KB", default: 512) * 1_024) { _ in
       _ = BackgroundStore(state: state.value, interactor: Root(seen: seen))
     }
     #expect(seen.values == [2])
