@@ -31,7 +31,8 @@ struct MarbleTests {
       }
       await clock.advance(by: .seconds(1))
     }
-    token.cancel()
+    // Releasing a source would finish it.
+    withExtendedLifetime(sources) { token.cancel() }
     let last: Int = Int(seen.values.last?.time.components.seconds ?? -1)
     return (0..<last + 1).map { tick in
       let marks: String = seen.values.filter { $0.time == .seconds(tick) }.map(\.mark).joined()
