@@ -55,7 +55,7 @@ extension Engine {
       }
     }
     let pointer: UnsafeMutablePointer<State> = .allocate(capacity: 1)
-    withUnsafePointer(to: state) { pointer.initialize(from: $0, count: 1) }
+    pointer.initialize(repeating: state, count: 1)
     return InteractorEngine(state: pointer, interactor: interactor, runtime: runtime, entries: entries)
   }
 }

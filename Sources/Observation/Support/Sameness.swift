@@ -32,6 +32,8 @@ package struct Sameness<Value> {
 
   /// Copies both values onto zeroed memory, where the gaps between their fields cannot differ by chance.
   private static func matchWithoutPadding(_ first: UnsafePointer<Value>, _ second: UnsafePointer<Value>) -> Bool {
+    // Plain bytes are copied gaps and all, and by whole strides, which may run past a value on the stack.
+    guard !_isPOD(Value.self) else { return false }
     let copies: UnsafeMutablePointer<Value> = .allocate(capacity: 2)
     defer { copies.deinitialize(count: 2).deallocate() }
     UnsafeMutableRawBufferPointer(start: copies, count: MemoryLayout<Value>.stride * 2)
