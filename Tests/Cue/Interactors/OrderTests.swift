@@ -80,7 +80,7 @@ struct OrderTests {
       store.observe(\.count) { if (1..<10_000).contains($0) { store.dispatch(Job { $0.count += 1 }) } },
       store.observe(\.count) { count in
         seen.append(count)
-        depths.insert(stackPosition())
+        depths.insert(stackDepth())
       },
     ]
     store.dispatch(Job { $0.count += 1 })

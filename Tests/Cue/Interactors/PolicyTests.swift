@@ -84,7 +84,7 @@ struct PolicyTests {
       store.start(
         Job(id: "x", policy: .queue) { store in
           store.items.append(number)
-          depths.add(stackPosition())
+          depths.add(stackDepth())
         })
     }
     latch.open()

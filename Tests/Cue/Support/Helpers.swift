@@ -92,8 +92,4 @@ extension AsyncIteratorProtocol where Element: Sendable {
   }
 }
 
-@inline(never)
-func stackPosition() -> Int {
-  var marker: UInt8 = 0
-  return withUnsafeMutablePointer(to: &marker) { Int(bitPattern: $0) }
-}
+func stackDepth() -> Int { Thread.callStackReturnAddresses.count }
