@@ -50,7 +50,8 @@ struct SoakTests {
             store.sheet = number.isMultiple(of: 3) ? nil : Sheet()
             store.rows[id: thread] = Leaf(id: thread)
             store.finally { $0.rows.remove(id: thread) }
-            store.start(Job<Leaf> { try await $0.clock.sleep(for: .seconds(3_600)) }, to: \.rows, id: thread)
+            // Short, because the runtime keeps a cancelled sleep's timer until its deadline.
+            store.start(Job<Leaf> { try await $0.clock.sleep(for: .seconds(1)) }, to: \.rows, id: thread)
             await Task.yield()
           })
         if number.isMultiple(of: 2) { churn.cancel() }
