@@ -57,7 +57,7 @@ private struct RowsInteractor: Interactor {
 private func rowActions(among length: Int, count: Int, byParent: Bool) async throws -> Double {
   let store: Store<Rows, Int> = Store(
     state: Rows(rows: try IdentifiedList((0..<length).map { Row(id: $0) })), interactor: RowsInteractor())
-  let rows: [Store<Row, PlainAction>] = (0..<length).compactMap { store.child(\.rows, id: $0) }
+  let rows: [Store<Row, PlainAction>] = (0..<length).compactMap { store.childStore(\.rows, id: $0) }
   var calls: Int = 0
   let tokens: [SubscriptionToken] = rows.map { $0.observe(\.count) { _ in calls += 1 } }
   defer { check(calls == tokens.count + count && store.rows[id: 5]?.count == count) }
@@ -80,8 +80,8 @@ private func nestedActions(count: Int, awaited: Bool) async -> Double {
   let root: Store<Level<Level<Level<Level<Level<Model>>>>>, Never> = Store(
     state: Level(inner: Level(inner: Level(inner: Level(inner: Level(inner: Model()))))),
     interactor: Nesting(inner: Nesting(inner: Nesting(inner: Nesting(inner: Nesting(inner: Plain()))))))
-  let leaf: PlainStore = root.child(\.inner, action: Never.self).child(\.inner, action: Never.self)
-    .child(\.inner, action: Never.self).child(\.inner, action: Never.self).child(\.inner)
+  let leaf: PlainStore = root.childStore(\.inner, action: Never.self).childStore(\.inner, action: Never.self)
+    .childStore(\.inner, action: Never.self).childStore(\.inner, action: Never.self).childStore(\.inner)
   defer { check(root.inner.inner.inner.inner.inner.count == count) }
   return awaited
     ? await awaitedActions(.increment, on: leaf, count: count) : await startedActions(on: leaf, count: count)

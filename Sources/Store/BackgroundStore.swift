@@ -87,12 +87,12 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   }
 
   /// The one-off events of one type that handlers emit. Each subscriber gets each event once.
-  public func events<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
+  public func emittedEvents<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
     engine.events(of: type)
   }
 
   /// A hook's current status, then each later one.
-  public nonisolated(nonsending) func statuses(of hook: some Hashable & Sendable) async -> Flow<HookStatus, Never> {
+  public nonisolated(nonsending) func hookStatuses(of hook: some Hashable & Sendable) async -> Flow<HookStatus, Never> {
     await ask { $0.statuses(of: hook) }
   }
 

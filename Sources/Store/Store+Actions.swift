@@ -39,8 +39,8 @@ extension Store {
   }
 
   /// Starts an action for each element of `source`, until the token goes; `nil` skips the element.
-  public func feed<Source: AsyncSequence & Sendable>(
-    from source: Source, fileID: StaticString = #fileID, line: UInt = #line,
+  public func dispatchEach<Source: AsyncSequence & Sendable>(
+    of source: Source, fileID: StaticString = #fileID, line: UInt = #line,
     as action: @escaping @Sendable (Source.Element) -> Action?
   ) -> SubscriptionToken where Source.Element: Sendable {
     let lifetime: Lifetime = Lifetime()

@@ -6,21 +6,21 @@ extension Store {
   /// The store of the child in a field: the same object each time.
   ///
   /// Asking for a child that was not declared is reported, and gives a store that does nothing.
-  public func child<ChildState, ChildAction>(
+  public func childStore<ChildState, ChildAction>(
     _ keyPath: KeyPath<State, ChildState>, action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction> {
     findChild(at: keyPath, id: nil) ?? .inert(state: self[keyPath])
   }
 
   /// The store of the child in an optional, if it is there.
-  public func child<ChildState, ChildAction>(
+  public func childStore<ChildState, ChildAction>(
     _ keyPath: KeyPath<State, ChildState?>, action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
     findChild(at: keyPath, id: nil)
   }
 
   /// The store of the child in an enum, or an optional enum, if it is in this case.
-  public func child<Field, Enum, ChildState, ChildAction>(
+  public func childStore<Field, Enum, ChildState, ChildAction>(
     _ keyPath: KeyPath<State, Field>, case embed: @escaping (ChildState) -> Enum,
     action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
@@ -28,7 +28,7 @@ extension Store {
   }
 
   /// The store of one row of a list, if it is there.
-  public func child<ChildState, ChildAction>(
+  public func childStore<ChildState, ChildAction>(
     _ keyPath: KeyPath<State, IdentifiedList<ChildState>>, id: ChildState.ID,
     action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
@@ -36,7 +36,7 @@ extension Store {
   }
 
   /// The store of one screen of a navigation stack, if it is there and in this case.
-  public func child<Screen, ChildState, ChildAction>(
+  public func childStore<Screen, ChildState, ChildAction>(
     _ keyPath: KeyPath<State, ScreenStack<Screen>>, id: ScreenID, case embed: @escaping (ChildState) -> Screen,
     action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
@@ -44,12 +44,12 @@ extension Store {
   }
 
   /// The ids of a list's rows. A view that reads them is told when they change, and not when a row's state does.
-  public func ids<Row>(of keyPath: KeyPath<State, IdentifiedList<Row>>) -> [Row.ID] {
+  public func childIDs<Row>(of keyPath: KeyPath<State, IdentifiedList<Row>>) -> [Row.ID] {
     structure(of: keyPath).ids
   }
 
   /// The ids of a stack's screens. A view that reads them is told when they change, and not when a screen's state does.
-  public func ids<Screen>(of keyPath: KeyPath<State, ScreenStack<Screen>>) -> [ScreenID] {
+  public func childIDs<Screen>(of keyPath: KeyPath<State, ScreenStack<Screen>>) -> [ScreenID] {
     structure(of: keyPath).ids
   }
 

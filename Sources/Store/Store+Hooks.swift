@@ -4,12 +4,12 @@ import CueObservation
 
 extension Store {
   /// What a hook is doing. A view that reads it is told when it changes.
-  public func status(of hook: some Hashable & Sendable) -> HookStatus {
+  public func hookStatus(of hook: some Hashable & Sendable) -> HookStatus {
     engine.hook(hook)?.trackedStatus ?? .stopped
   }
 
   /// A hook's current status, then each later one.
-  public func statuses(of hook: some Hashable & Sendable) -> Flow<HookStatus, Never> {
+  public func hookStatuses(of hook: some Hashable & Sendable) -> Flow<HookStatus, Never> {
     engine.statuses(of: hook)
   }
 

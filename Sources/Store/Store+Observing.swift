@@ -36,7 +36,7 @@ extension Store {
   }
 
   /// The one-off events of one type that handlers emit. Each subscriber gets each event once.
-  public nonisolated func events<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
+  public nonisolated func emittedEvents<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
     engine.events(of: type)
   }
 }

@@ -37,7 +37,7 @@ struct ChatNetworkTests {
     let (listener, problems): (Socket, Broadcast<String>) = (try .listening(on: 0), Broadcast())
     var reported: Flow<String, Never>.Iterator = problems.makeAsyncIterator()
     let host: AppStore = await makeApp(.listener(listener), problems: problems)
-    var notices: Flow<Notice, Never>.Iterator = host.events(of: Notice.self).makeAsyncIterator()
+    var notices: Flow<Notice, Never>.Iterator = host.emittedEvents(of: Notice.self).makeAsyncIterator()
     #expect(
       try Socket.connected(to: listener.port).send([0xFF, 10] + Array(repeating: 65, count: 9_000) + "\nfine\r\n".utf8))
     for reason in ["not valid UTF-8", "longer than 8192 bytes"] {

@@ -4,7 +4,7 @@ typealias AppStore = Store<AppState, AppAction>
 typealias RoomStore = Store<RoomState, RoomAction>
 
 extension AppStore {
-  var room: RoomStore? { self.openRoom.flatMap { child(\.rooms, id: $0) } }
+  var room: RoomStore? { self.openRoom.flatMap { childStore(\.rooms, id: $0) } }
 }
 
 /// Shows the app's state as lines.
@@ -23,7 +23,8 @@ final class Presenter {
     appTokens = [
       store.observe(\.openRoom) { [self] _ in show(store.room) },
       store.observe(\.prompt) { [self] in if let prompt = $0 { screen.say("* \(prompt.title) Answer /yes or /no.") } },
-      store.events(of: Notice.self).sink { [self] notice in MainActor.assumeIsolated { screen.say("* \(notice.text)") }
+      store.emittedEvents(of: Notice.self).sink { [self] notice in
+        MainActor.assumeIsolated { screen.say("* \(notice.text)") }
       },
     ]
     guard hasConnection else { return }

@@ -37,8 +37,8 @@ final class Session {
     await Console.forEachLine(handle)
     _ = try? await unsentCount.filter { $0 == 0 }.first(timeout: Self.patience)
     await service.finish()
-    for room in store.ids(of: \.rooms).compactMap({ store.child(\.rooms, id: $0) as RoomStore? }) {
-      for await _ in room.statuses(of: RoomHook.messageReceived).filter({ $0 != .running }).prefix(1) {}
+    for room in store.childIDs(of: \.rooms).compactMap({ store.childStore(\.rooms, id: $0) as RoomStore? }) {
+      for await _ in room.hookStatuses(of: RoomHook.messageReceived).filter({ $0 != .running }).prefix(1) {}
     }
   }
 
@@ -80,7 +80,7 @@ final class Session {
   }
 
   private func openNextRoom() async {
-    let rooms: [String] = store.ids(of: \.rooms)
+    let rooms: [String] = store.childIDs(of: \.rooms)
     guard let next = rooms.drop(while: { $0 != store.openRoom }).dropFirst().first ?? rooms.first else { return }
     await open(next)
   }

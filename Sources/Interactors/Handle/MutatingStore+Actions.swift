@@ -30,7 +30,7 @@ extension MutatingStore {
     }
   }
 
-  /// Sends a one-off event, such as a toast, to `Store.events(of:)` and to a parent that listens for its type.
+  /// Sends a one-off event, such as a toast, to `Store.emittedEvents(of:)` and to a parent that listens for its type.
   ///
   /// If no one listens, the latest 64 of each type wait for the first who does.
   public func emit<Event: Sendable>(_ event: Event) {

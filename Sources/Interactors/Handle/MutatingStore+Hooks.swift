@@ -51,7 +51,7 @@ extension MutatingStore {
   }
 
   /// A hook's current status, then each later one.
-  public func statuses(of hook: some Hashable & Sendable) -> Flow<HookStatus, Never> {
+  public func hookStatuses(of hook: some Hashable & Sendable) -> Flow<HookStatus, Never> {
     engine.statuses(of: hook)
   }
 }

@@ -23,11 +23,12 @@ import Cue
 ///   error.
 /// - Throws: ``ExplorationFailure``, or `CancellationError` if the task is cancelled.
 @MainActor @discardableResult
-public func explore(
-  schedules: Int = 2_000, seed: UInt64 = 0, stepLimit: Int = 10_000,
+public func explore<Seed: BinaryInteger>(
+  schedules: Int = 2_000, seed: Seed = 0, stepLimit: Int = 10_000,
   _ body: @MainActor (Schedule) async throws -> Void
 ) async throws -> ExplorationReport {
-  var exploration: Exploration = Exploration(budget: max(1, schedules), seed: seed, stepLimit: stepLimit)
+  var exploration: Exploration = Exploration(
+    budget: max(1, schedules), seed: UInt64(truncatingIfNeeded: seed), stepLimit: stepLimit)
   let report: ExplorationReport = try await exploration.run(body)
   if !report.hadChoices || !report.isReplayable { Platform.printError("Cue: explore: \(report)") }
   return report

@@ -26,7 +26,7 @@ extension TestStore {
       timeLimit: store.timeLimit / 5, needsTime: { true })
     if firings() == 0 {
       TestFailure(
-        "The hook \(Dump.line(hook)) never fired; its status is \(store.store.status(of: hook)). "
+        "The hook \(Dump.line(hook)) never fired; its status is \(store.store.hookStatus(of: hook)). "
           + "Check that the trigger reaches the hook's source, and that no operator filters the element out."
       ).record(at: TestLocation(fileID: fileID, filePath: filePath, line: line))
     }

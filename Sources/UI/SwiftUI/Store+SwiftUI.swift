@@ -21,28 +21,28 @@
     }
 
     /// A binding for `sheet(item:)` and its kin, to the store of the child in an optional field.
-    public func presentation<ChildState, ChildAction>(
+    public func childBinding<ChildState, ChildAction>(
       _ keyPath: WritableKeyPath<State, ChildState?>, action: ChildAction.Type = ChildAction.self
     ) -> Binding<Presented<ChildState, ChildAction>?> {
-      presentation(of: child(keyPath), in: keyPath)
+      childBinding(of: childStore(keyPath), in: keyPath)
     }
 
     /// A binding for `sheet(item:)` and its kin, to the store of the child in one case of an optional enum.
-    public func presentation<Enum, ChildState, ChildAction>(
+    public func childBinding<Enum, ChildState, ChildAction>(
       _ keyPath: WritableKeyPath<State, Enum?>, case embed: @escaping (ChildState) -> Enum,
       action: ChildAction.Type = ChildAction.self
     ) -> Binding<Presented<ChildState, ChildAction>?> {
-      presentation(of: child(keyPath, case: embed), in: keyPath)
+      childBinding(of: childStore(keyPath, case: embed), in: keyPath)
     }
 
     /// A binding for `NavigationStack(path:)`. Going back pops the stack; push with an action.
-    public func navigationPath<Screen>(
+    public func pathBinding<Screen>(
       _ keyPath: WritableKeyPath<State, ScreenStack<Screen>>
     ) -> Binding<[ScreenID]> {
-      Binding(get: { self.ids(of: keyPath) }, set: { self.pop(keyPath, to: $0) })
+      Binding(get: { self.childIDs(of: keyPath) }, set: { self.pop(keyPath, to: $0) })
     }
 
-    private func presentation<Field, ChildState, ChildAction>(
+    private func childBinding<Field, ChildState, ChildAction>(
       of child: Store<ChildState, ChildAction>?, in keyPath: WritableKeyPath<State, Field?>
     ) -> Binding<Presented<ChildState, ChildAction>?> {
       Binding(get: { child.map(Presented.init) }, set: { if $0 == nil { self.close(keyPath, showing: child) } })

@@ -9,7 +9,7 @@
       _ store: Store<State, Action>, _ keyPath: KeyPath<State, IdentifiedList<Row>>,
       action: RowAction.Type = RowAction.self, @ViewBuilder content: @escaping (Store<Row, RowAction>) -> RowView
     ) where Data == [Row.ID], ID == Row.ID, Content == RowView? {
-      self.init(store.ids(of: keyPath), id: \.self) { id in store.child(keyPath, id: id).map(content) }
+      self.init(store.childIDs(of: keyPath), id: \.self) { id in store.childStore(keyPath, id: id).map(content) }
     }
   }
 

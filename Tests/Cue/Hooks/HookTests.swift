@@ -56,14 +56,14 @@ struct HookTests {
     } second: {
       $0.assigning(other, to: \.count)
     }
-    let view: View = View { _ = store.store.status(of: TestHook.first) }
+    let view: View = View { _ = store.store.hookStatus(of: TestHook.first) }
     await store.advance(by: .seconds(1))
-    #expect(store.store.status(of: TestHook.first) == .retrying(attempt: 2, delay: .seconds(2)))
+    #expect(store.store.hookStatus(of: TestHook.first) == .retrying(attempt: 2, delay: .seconds(2)))
     await store.advance(by: .seconds(60))
     other.send(1)
     #expect(await failureText { try await store.finish() }.components(separatedBy: "Oops").count == 5)
     #expect(attempts.values == [0, 1, 3, 6].map { .seconds($0) })
-    #expect((store.store.status(of: TestHook.first), store.count) == (.failed, 1))
+    #expect((store.store.hookStatus(of: TestHook.first), store.count) == (.failed, 1))
     #expect(view.redraws == 6)
   }
 
@@ -78,7 +78,7 @@ struct HookTests {
     let source: Broadcast<Int> = Broadcast()
     let store: ModelTestStore = makeTestStore(hook: { store in HookStream(source) { store.items.append($0) } })
     let statuses: Recorder<HookStatus> = Recorder()
-    let token: SubscriptionToken = store.store.statuses(of: TestHook.first).sink(statuses.add)
+    let token: SubscriptionToken = store.store.hookStatuses(of: TestHook.first).sink(statuses.add)
     let view: View = View { _ = store.store.count }
     store.store.stopHooks()
     source.send(1)
@@ -104,7 +104,7 @@ struct HookTests {
         store.log.append(message)
       }
     })
-    #expect((rooms[0].subscriberCount, store.store.status(of: TestHook.first)) == (0, .idle))
+    #expect((rooms[0].subscriberCount, store.store.hookStatus(of: TestHook.first)) == (0, .idle))
     store.isLoading = true
     rooms[0].send("in flight")
     rooms[0].send("buffered")
@@ -124,7 +124,7 @@ struct HookTests {
     let store: ModelTestStore = makeTestStore(hook: { store in
       store.dispatching(source) { number in number > 1 ? Job { $0.items.append(number) } : nil }
     })
-    let token: SubscriptionToken = store.store.feed(from: source) { number in Job { $0.count += number } }
+    let token: SubscriptionToken = store.store.dispatchEach(of: source) { number in Job { $0.count += number } }
     for number in 1...2 { source.send(number) }
     await store.settle()
     token.cancel()

@@ -70,7 +70,7 @@ struct ChildTests {
   @Test("[sibling-ids]")
   func siblingIdentifiers() async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily()
-    for child: LeafStore in [store.store.child(\.left), store.store.child(\.right)] {
+    for child: LeafStore in [store.store.childStore(\.left), store.store.childStore(\.right)] {
       child.start(
         Job(id: "x") { store in
           try await store.clock.sleep(for: .seconds(1))
@@ -80,7 +80,8 @@ struct ChildTests {
     store.cancel(id: "x")
     await store.advance(by: .seconds(1))
     #expect((store.left.count, store.right.count) == (1, 1))
-    #expect(store.store.child(\.left, action: Job<Leaf>.self) === store.store.child(\.left, action: Job<Leaf>.self))
+    #expect(
+      store.store.childStore(\.left, action: Job<Leaf>.self) === store.store.childStore(\.left, action: Job<Leaf>.self))
   }
 
   @Test("[dismiss-race] Old work does not reach the child that takes its place", arguments: [true, false])
@@ -111,7 +112,7 @@ struct ChildTests {
     let cleanUps: Recorder<Int> = Recorder()
     let store: TestStore<Family, Job<Family>> = makeFamily()
     store.sheet = Sheet()
-    let child: SheetStore = try #require(store.store.child(\.sheet))
+    let child: SheetStore = try #require(store.store.childStore(\.sheet))
     child.count = 5
     child.start(
       Job { store in
@@ -130,11 +131,11 @@ struct ChildTests {
   @Test("[one-row] Only the edited row hears, whoever edits it")
   func oneRow() async throws {
     let store: Store<Family, Job<Family>> = Store(state: Family(rows: 1_000), interactor: interactor)
-    let rows: [LeafStore] = store.ids(of: \.rows).compactMap { store.child(\.rows, id: $0) }
+    let rows: [LeafStore] = store.childIDs(of: \.rows).compactMap { store.childStore(\.rows, id: $0) }
     var woken: [Int] = []
     let tokens: [SubscriptionToken] = rows.map { $0.observe(\.self) { woken.append($0.id) } }
-    let list: View = View { _ = store.ids(of: \.rows) }
-    let lookUp: View = View { _ = store.child(\.rows, id: 1, action: Job<Leaf>.self) }
+    let list: View = View { _ = store.childIDs(of: \.rows) }
+    let lookUp: View = View { _ = store.childStore(\.rows, id: 1, action: Job<Leaf>.self) }
     woken = []
     await rows[3].dispatch(Job { $0.count = 1 })
     await store.dispatch(Job { $0.rows[id: 4]?.count = 1 })
@@ -157,7 +158,7 @@ struct ChildTests {
         latches.append(Latch())
         stores.append(Weak())
         store.rows.upsert(Leaf(id: id, canary: Canary(latches[id])))
-        let row: LeafStore? = store.child(\.rows, id: id)
+        let row: LeafStore? = store.childStore(\.rows, id: id)
         row?.count = 1
         stores[id].object = row
       }
@@ -173,7 +174,8 @@ struct ChildTests {
     let clock: VirtualClock = VirtualClock()
     var store: TestStore<Family, Job<Family>>? = TestStore(state: Family(rows: 1), interactor: interactor, clock: clock)
     let tasks: [ActionTask?] = [1, 5].map { seconds in
-      (store?.store.child(\.rows, id: 0) as LeafStore?)?.start(Job { try await $0.clock.sleep(for: .seconds(seconds)) })
+      (store?.store.childStore(\.rows, id: 0) as LeafStore?)?.start(
+        Job { try await $0.clock.sleep(for: .seconds(seconds)) })
     }
     await clock.advance(by: .seconds(1))
     store = nil
@@ -184,7 +186,7 @@ struct ChildTests {
   @Test("[save-outlives] A save outlives its screen, and does not bring it back")
   func saveOutlives() async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily(rows: 1)
-    let row: LeafStore = try #require(store.store.child(\.rows, id: 0))
+    let row: LeafStore = try #require(store.store.childStore(\.rows, id: 0))
     let save: ActionTask = row.start(
       Job(untilFinished: true) { store in
         store.dismiss()
@@ -200,7 +202,7 @@ struct ChildTests {
     arguments: [true, false])
   func departedSave(isReset: Bool) async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily(rows: 1)
-    store.store.child(\.rows, id: 0, action: Job<Leaf>.self)?.start(
+    store.store.childStore(\.rows, id: 0, action: Job<Leaf>.self)?.start(
       Job(untilFinished: true) { store in
         store.dismiss()
         try? await store.clock.sleep(for: .seconds(1))
@@ -233,7 +235,7 @@ struct ChildTests {
 
   @Test func aParentsObserversHearOnlyOfWhatTheyRead() async {
     let store: Store<Family, Job<Family>> = Store(state: Family(), interactor: interactor)
-    let left: LeafStore = store.child(\.left)
+    let left: LeafStore = store.childStore(\.left)
     await left.dispatch(Job { $0.count = 1 })
     let views: [View] = [View { _ = store.left }, View { _ = store[\.left.user] }, View { _ = store.right }]
     await left.dispatch(Job { $0.count = 2 })
@@ -245,21 +247,21 @@ struct ChildTests {
     var link: Family = Family()
     link.path = [.first(Sheet()), .plain, .second(state: Sheet(count: 10))]
     link.destination = .second(state: Sheet())
-    let sheet: View = View { _ = store.store.child(\.destination, case: Screen.second, action: Job<Sheet>.self) }
+    let sheet: View = View { _ = store.store.childStore(\.destination, case: Screen.second, action: Job<Sheet>.self) }
     await store.dispatch(Job { [link] in $0.state = link })
     interactor.ticks.send(1)
     await store.settle()
     #expect(store.path == [.first(Sheet(count: 1)), .plain, .second(state: Sheet(count: 11))])
     #expect((store.destination, sheet.redraws) == (.second(state: Sheet(count: 1)), 1))
-    #expect(store.store.child(\.destination, case: Screen.first, action: Job<Sheet>.self) == nil)
-    let bottom: SheetStore = try #require(store.store.child(\.path, id: store.path.ids[0], case: Screen.first))
+    #expect(store.store.childStore(\.destination, case: Screen.first, action: Job<Sheet>.self) == nil)
+    let bottom: SheetStore = try #require(store.store.childStore(\.path, id: store.path.ids[0], case: Screen.first))
     bottom.start(Job { $0.dismiss() })
     #expect((store.path.count, interactor.ticks.subscriberCount) == (0, 1))
   }
 
   @Test func aResetReplacesChildrenAndKeepsThoseInFields() async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily(rows: 1)
-    let (left, row): (LeafStore, LeafStore?) = (store.store.child(\.left), store.store.child(\.rows, id: 0))
+    let (left, row): (LeafStore, LeafStore?) = (store.store.childStore(\.left), store.store.childStore(\.rows, id: 0))
     let tasks: [ActionTask?] = [left, row].map { child in
       child?.start(
         Job { store in
@@ -272,13 +274,13 @@ struct ChildTests {
     #expect(store.state.rows == Family(rows: 1).rows)
     #expect((left.count, left.user) == (0, "guest"))
     #expect(
-      left === store.store.child(\.left, action: Job<Leaf>.self)
-        && row !== store.store.child(\.rows, id: 0, action: Job<Leaf>.self))
+      left === store.store.childStore(\.left, action: Job<Leaf>.self)
+        && row !== store.store.childStore(\.rows, id: 0, action: Job<Leaf>.self))
   }
 
   @Test func aSharedFieldFollowsWhoeverWritesIt() async {
     let store: TestStore<Family, Job<Family>> = makeFamily()
-    let (left, right): (LeafStore, LeafStore) = (store.store.child(\.left), store.store.child(\.right))
+    let (left, right): (LeafStore, LeafStore) = (store.store.childStore(\.left), store.store.childStore(\.right))
     #expect((left.user, right.user) == ("guest", "guest"))
     left.user = "member"
     #expect((store.user, right.user, store.right.user) == ("member", "member", "member"))
@@ -288,16 +290,16 @@ struct ChildTests {
 
   @Test func aRowThatChangesItsOwnIdentifierStaysTheSameChild() async throws {
     let store: Store<Family, Job<Family>> = Store(state: Family(rows: 2), interactor: interactor)
-    let row: LeafStore = try #require(store.child(\.rows, id: 0))
+    let row: LeafStore = try #require(store.childStore(\.rows, id: 0))
     row.id = 7
-    #expect(row === store.child(\.rows, id: 7, action: Job<Leaf>.self))
-    #expect(store.ids(of: \.rows) == [7, 1])
+    #expect(row === store.childStore(\.rows, id: 7, action: Job<Leaf>.self))
+    #expect(store.childIDs(of: \.rows) == [7, 1])
   }
 
   @Test func misuseIsNamed() async {
     let store: TestStore<Family, Job<Family>> = makeFamily()
-    _ = store.store.child(\.user, action: Int.self)
-    (store.store.child(\.left) as LeafStore).start(Job { $0.dismiss() })
+    _ = store.store.childStore(\.user, action: Int.self)
+    (store.store.childStore(\.left) as LeafStore).start(Job { $0.dismiss() })
     let text: String = await failureText { try await store.finish() }
     #expect(text.contains("Declare it in the interactor's `children`") && text.contains("its parent cannot remove"))
   }

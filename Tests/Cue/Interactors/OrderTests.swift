@@ -146,7 +146,7 @@ struct OrderTests {
     store.count = 1
     let report: String = await reported.value()
     #expect(report.contains("hook .first") && report.contains("100000 rounds"))
-    #expect(store.status(of: TestHook.first) == .failed)
+    #expect(store.hookStatus(of: TestHook.first) == .failed)
   }
 
   @Test("[overlap] Another field can be used inside a change")

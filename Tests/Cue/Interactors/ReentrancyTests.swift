@@ -35,7 +35,7 @@ struct ReentrancyTests {
     let token: SubscriptionToken = store.observe(\.count) { if $0 == 1 { store.reset(to: Model()) } }
     store.cancelAll()
     let events: Recorder<String> = Recorder()
-    store.events(of: String.self).sink(events.add).cancel()
+    store.emittedEvents(of: String.self).sink(events.add).cancel()
     #expect((store.state, events.values) == (Model(), []))
     token.cancel()
   }
@@ -111,7 +111,7 @@ struct ReentrancyTests {
         await latch.wait()
         saved.add(store.rows.first?.count)
       })
-    store?.child(\.rows, id: 0, action: Job<Leaf>.self)?.count = 5
+    store?.childStore(\.rows, id: 0, action: Job<Leaf>.self)?.count = 5
     store = nil
     latch.open()
     #expect(await save?.outcome == .finished)

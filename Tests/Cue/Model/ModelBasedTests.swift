@@ -81,7 +81,7 @@ struct ModelBasedTests {
     var (model, tasks): (ReferenceModel, [ActionTask?]) = (ReferenceModel(), [])
     var observers: [(token: SubscriptionToken, seen: Recorder<Int>)] = []
     for move in program {
-      let child: ModelStore? = store.store.child(\.child)
+      let child: ModelStore? = store.store.childStore(\.child)
       switch move {
       case .dispatch(true, let id, let rule, let seconds):
         tasks.append(child?.start(job(tasks.count, id: id, rule: rule, seconds: seconds, log: \.log)))

@@ -25,18 +25,18 @@ struct BindingTests {
   @Test func aSheetThatHasGoneDoesNotCloseItsSuccessor() {
     let store: Store<Family, Job<Family>> = Store(state: Family(), interactor: FamilyInteractor())
     store.sheet = Sheet()
-    let old: Store<Sheet, Job<Sheet>>? = store.child(\.sheet)
+    let old: Store<Sheet, Job<Sheet>>? = store.childStore(\.sheet)
     store.sheet = Sheet(count: 1)
     store.close(\.sheet, showing: old)
     #expect(store.sheet != nil)
-    store.close(\.sheet, showing: store.child(\.sheet, action: Job<Sheet>.self))
+    store.close(\.sheet, showing: store.childStore(\.sheet, action: Job<Sheet>.self))
     #expect(store.sheet == nil)
   }
 
   @Test func goingBackPopsTheStack() {
     let store: Store<Family, Job<Family>> = Store(state: Family(), interactor: FamilyInteractor())
     store.path = [.plain, .first(Sheet()), .plain]
-    let ids: [ScreenID] = store.ids(of: \.path)
+    let ids: [ScreenID] = store.childIDs(of: \.path)
     store.pop(\.path, to: [ids[0]])
     store.pop(\.path, to: ids)
     #expect(store.path == [.plain])

@@ -49,7 +49,7 @@ struct DebuggingTests {
     var log: [String] = []
     let filter: LogFilter = LogFilter([.write, .fenced]) { ($0.author.action as? Job<Leaf>)?.name != "noisy" }
     let token: SubscriptionToken = store.enableLogging(filter) { log.append(String($0.prefix { $0 != "\n" })) }
-    let row: Store<Leaf, Job<Leaf>>? = store.child(\.rows, id: 2)
+    let row: Store<Leaf, Job<Leaf>>? = store.childStore(\.rows, id: 2)
     row?.start(Job("noisy") { $0.count += 1 })
     row?.start(
       Job("edit") { store in
@@ -140,7 +140,7 @@ struct DebuggingTests {
   @Test func aHistoryOfWritesStepsThroughChildrenToo() {
     let store: Store<Family, Job<Family>> = Store(state: Family(rows: 1), interactor: FamilyInteractor())
     let history: History<Family> = History(of: \.self, in: store, by: .write)
-    let row: Store<Leaf, Job<Leaf>>? = store.child(\.rows, id: 0)
+    let row: Store<Leaf, Job<Leaf>>? = store.childStore(\.rows, id: 0)
     row?.start(Job { for _ in 0..<2 { $0.count += 1 } })
     history.undo()
     #expect((row?.count, history.position, history.entries.last?.cause?.path) == (1, 1, "rows[0]"))

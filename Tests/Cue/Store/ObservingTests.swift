@@ -150,11 +150,11 @@ struct ObservingTests {
   func oneOffEvent(isLate: Bool) async {
     let store: ModelStore = makeStore()
     let seen: Recorder<String> = Recorder()
-    var token: SubscriptionToken? = isLate ? nil : store.events(of: String.self).sink(seen.add)
+    var token: SubscriptionToken? = isLate ? nil : store.emittedEvents(of: String.self).sink(seen.add)
     for _ in 0..<2 { await store.dispatch(Job { $0.emit("saved") }) }
-    if isLate { token = store.events(of: String.self).sink(seen.add) }
+    if isLate { token = store.emittedEvents(of: String.self).sink(seen.add) }
     await store.dispatch(Job { $0.count += 1 })
-    token = store.events(of: String.self).sink(seen.add)
+    token = store.emittedEvents(of: String.self).sink(seen.add)
     #expect(seen.values == ["saved", "saved"])
     token?.cancel()
   }
@@ -199,6 +199,15 @@ struct ObservingTests {
       await freed.wait()
     }
     #expect(store.workInFlight.actions.isEmpty)
+  }
+
+  @Test func likelyFieldNamesAreNotHiddenByTheStoresMembers() async {
+    struct Fields: Sendable {
+      var (status, events, ids, child, feed, statuses): (Int, Int, Int, Int, Int, Int) = (1, 1, 1, 1, 1, 1)
+    }
+    let store: Store<Fields, Job<Fields>> = Store(state: Fields(), interactor: Runner())
+    await store.dispatch(Job { $0.status = [$0.events, $0.ids, $0.child, $0.feed, $0.statuses].reduce(0, +) })
+    #expect([store.status, store.events, store.ids, store.child, store.feed, store.statuses] == [5, 1, 1, 1, 1, 1])
   }
 
   @Test func stateMayBeAnIntOrAnEnum() async {
