@@ -24,7 +24,7 @@ import Cue
 /// - Throws: ``ExplorationFailure``, or `CancellationError` if the task is cancelled.
 @MainActor @discardableResult
 public func explore<Seed: BinaryInteger>(
-  schedules: Int = 2_000, seed: Seed = 0, stepLimit: Int = 10_000,
+  schedules: Int = 2_000, seed: Seed = UInt64(0), stepLimit: Int = 10_000,
   _ body: @MainActor (Schedule) async throws -> Void
 ) async throws -> ExplorationReport {
   var exploration: Exploration = Exploration(

@@ -50,8 +50,9 @@ struct SoakTests {
             store.sheet = number.isMultiple(of: 3) ? nil : Sheet()
             store.rows[id: thread] = Leaf(id: thread)
             store.finally { $0.rows.remove(id: thread) }
-            // Short, because the runtime keeps a cancelled sleep's timer until its deadline.
-            store.start(Job<Leaf> { try await $0.clock.sleep(for: .seconds(1)) }, to: \.rows, id: thread)
+            // It ends without throwing, because Swift Testing keeps a backtrace of every error thrown.
+            store.start(
+              Job<Leaf> { store in for await _ in interactor.ticks { store.count += 1 } }, to: \.rows, id: thread)
             await Task.yield()
           })
         if number.isMultiple(of: 2) { churn.cancel() }

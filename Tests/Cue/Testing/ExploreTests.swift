@@ -1,4 +1,5 @@
 import Cue
+import Foundation
 import Testing
 
 @testable import CueTesting
@@ -15,6 +16,15 @@ struct ExploreTests {
     try await #require(throws: ExplorationFailure.self) {
       try await explore(schedules: schedules, seed: seed, stepLimit: stepLimit, body)
     }
+  }
+
+  private nonisolated static func openFromAnotherThread(_ latch: Latch) {
+    let done: DispatchSemaphore = DispatchSemaphore(value: 0)
+    Thread.detachNewThread {
+      latch.open()
+      done.signal()
+    }
+    done.wait()
   }
 
   private func makeStore(_ schedule: Schedule) -> ModelTestStore {
@@ -196,12 +206,9 @@ struct ExploreTests {
     #expect(found.kind == .unreplayable)
     let report: ExplorationReport = try await explore { schedule in
       let store: ModelTestStore = makeStore(schedule)
-      store.timeLimit = .seconds(600)
-      await store.dispatch(
-        Job { _ in
-          await Task.yield()
-          try await Task.sleep(for: .milliseconds(1))
-        })
+      let latch: Latch = Latch()
+      store.start(Job { _ in await latch.wait() })
+      await store.dispatch(Job { _ in Self.openFromAnotherThread(latch) })
     }
     #expect(!report.isReplayable && !report.isExhaustive)
   }
