@@ -61,9 +61,11 @@ final class Countdown: Sendable {
   private let last: Task<Void, Never>
 
   init(_ count: Int) {
-    nonisolated(unsafe) var iterator: Flow<Void, Never>.Iterator = ticks.dropFirst(count - 1).makeAsyncIterator()
-    // The iterator is handed to the task and not used here again.
-    last = Task.detached { _ = await iterator.next() }
+    let subscription: Flow<Void, Never>.Iterator = ticks.dropFirst(count - 1).makeAsyncIterator()
+    last = Task.detached {
+      var iterator: Flow<Void, Never>.Iterator = subscription
+      await iterator.next()
+    }
   }
 
   func tick() {

@@ -29,7 +29,7 @@ public struct Flow<Element: Sendable, Failure: Error>: FlowSource {
   public func makeAsyncIterator() -> Iterator { Iterator(self) }
 
   /// One consumer's subscription.
-  public struct Iterator: AsyncIteratorProtocol {
+  public struct Iterator: AsyncIteratorProtocol, Sendable {
     package let subscription: Inbox
     private let token: SubscriptionToken
 
