@@ -29,40 +29,6 @@ var actionWorkloads: [Workload] {
         defer { check(store.count == count) }
         return await time(per: count) { dispatchAll() }
       }, baseline: ("a bare Task.immediate", immediateTasks)),
-    Workload(
-      name: "Superseding a search", target: 1, count: 5_000,
-      subject: { count in
-        let ended: Countdown = Countdown(count)
-        let store: Store<Model, KeyedAction> = Store(state: Model(), interactor: Keyed(ended: ended.tick))
-        defer { check(store.count == count) }
-        return await time(per: count) {
-          for _ in 0..<count { store.start(.search) }
-          store.cancelAll()
-          await ended.wait()
-        }
-      },
-      baseline: (
-        "replacing a Task by hand",
-        { count in
-          guard #available(macOS 26, *) else { return .nan }
-          let (ended, model): (Countdown, HandWritten) = (Countdown(count), HandWritten())
-          defer { check(model.count == count) }
-          return await time(per: count) {
-            var search: Task<Void, any Error>?
-            for _ in 0..<count {
-              search?.cancel()
-              // Started at once, as the store's is, so that both cancel a search that is really asleep.
-              search = Task.immediate {
-                defer { ended.tick() }
-                model.count += 1
-                try await ContinuousClock().sleep(until: .now + .seconds(3_600))
-              }
-            }
-            search?.cancel()
-            await ended.wait()
-          }
-        }
-      )),
     Workload(name: "Memory kept by a million actions", unit: "bytes", target: 4_096, count: 1_000_000, rounds: 3) {
       let store: PlainStore = Store(state: Model(), interactor: Plain())
       _ = await startedActions(on: store, count: 100)

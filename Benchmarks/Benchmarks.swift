@@ -11,7 +11,7 @@ struct Benchmarks {
     let arguments: [String] = Array(CommandLine.arguments.dropFirst())
     let filters: [String] = arguments.filter { !$0.hasPrefix("-") }
     let workloads: [Workload] =
-      (actionWorkloads + observationWorkloads + streamWorkloads + childWorkloads
+      (actionWorkloads + searchWorkloads + observationWorkloads + streamWorkloads + childWorkloads
       + testingWorkloads + scaleWorkloads + storageWorkloads).filter {
         filters.isEmpty || filters.contains(where: $0.name.contains)
       }
@@ -20,16 +20,21 @@ struct Benchmarks {
     }
     let isJSON: Bool = arguments.contains("--json")
     var results: [Measurement] = []
-    if !isJSON { print(Measurement.header) }
+    if !isJSON { show(Measurement.header) }
     for workload in workloads {
       results.append(await workload.measure(quickly: arguments.contains("--quick")))
-      if !isJSON, let row = results.last?.row { FileHandle.standardOutput.write(Data((row + "\n").utf8)) }
+      if !isJSON, let row = results.last?.row { show(row) }
     }
     guard isJSON else { return }
     let encoder: JSONEncoder = JSONEncoder()
     encoder.outputFormatting = [.prettyPrinted, .sortedKeys]
     print(String(decoding: (try? encoder.encode(results)) ?? Data(), as: UTF8.self))
   }
+}
+
+/// Writes at once, so that a long run shows its rows as they come even through a pipe.
+private func show(_ line: String) {
+  FileHandle.standardOutput.write(Data((line + "\n").utf8))
 }
 
 func fail(_ message: String, status: Int32 = 1) -> Never {

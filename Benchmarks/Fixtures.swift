@@ -1,5 +1,6 @@
 import Cue
 import Observation
+import Synchronization
 
 struct Model: Sendable {
   var count: Int = 0
@@ -57,23 +58,20 @@ final class ObservableModel {
 
 /// Lets the main actor wait until something has happened a number of times.
 final class Countdown: Sendable {
-  private let ticks: Broadcast<Void> = Broadcast()
-  private let last: Task<Void, Never>
+  private let remaining: Atomic<Int>
+  private let end: (stream: AsyncStream<Never>, continuation: AsyncStream<Never>.Continuation) =
+    AsyncStream.makeStream()
 
   init(_ count: Int) {
-    let subscription: Flow<Void, Never>.Iterator = ticks.dropFirst(count - 1).makeAsyncIterator()
-    last = Task.detached {
-      var iterator: Flow<Void, Never>.Iterator = subscription
-      await iterator.next()
-    }
+    remaining = Atomic(count)
   }
 
   func tick() {
-    ticks.send(())
+    if remaining.subtract(1, ordering: .relaxed).newValue == 0 { end.continuation.finish() }
   }
 
   func wait() async {
-    await last.value
+    for await _ in end.stream {}
   }
 }
 

@@ -22,7 +22,7 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   ) {
     let host: BackgroundHost = BackgroundHost()
     let engine: Engine<State, Action> = .make(
-      state: state, interactor: interactor, runtime: Runtime(host: host, clock: StoreClock(clock), onError: onError))
+      state: state, interactor: interactor, runtime: Runtime(host: host, clock: clock, onError: onError))
     self.engine = engine
     host.runFirst {
       DebugStore.attachIfEnabled(to: engine)

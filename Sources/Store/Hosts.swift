@@ -5,7 +5,6 @@ import CueObservation
 protocol LiveHost: Host {
   /// Starts tasks where `Task.immediate` is missing, or is turned off to test that path.
   var starter: InlineStarter { get }
-  var usesImmediateTasks: Bool { get }
 }
 
 extension LiveHost {
@@ -22,7 +21,7 @@ package final class MainHost: LiveHost {
   package static let shared: MainHost = MainHost(usesImmediateTasks: true)
 
   let starter: InlineStarter = InlineStarter { $0.runSynchronously(on: MainActor.sharedUnownedExecutor) }
-  let usesImmediateTasks: Bool
+  package let usesImmediateTasks: Bool
 
   package init(usesImmediateTasks: Bool) {
     self.usesImmediateTasks = usesImmediateTasks
@@ -142,6 +141,6 @@ extension Runtime {
   static func onMainActor(clock: some Clock<Duration>, onError: (@MainActor (StoreIssue) -> Void)?) -> Runtime {
     var report: (@Sendable (StoreIssue) -> Void)?
     if let onError { report = { issue in MainActor.assumeIsolated { onError(issue) } } }
-    return Runtime(host: MainHost.shared, clock: StoreClock(clock), onError: report)
+    return Runtime(host: MainHost.shared, clock: clock, onError: report)
   }
 }

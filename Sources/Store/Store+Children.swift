@@ -67,7 +67,7 @@ extension Store {
   ) -> Store<ChildState, ChildAction>? {
     let node: Node? = engine.child(at: keyPath, id: id, action: ChildAction.self, isTracked: true) { node, name in
       guard let child = node as? Engine<ChildState, ChildAction> else { return false }
-      return caseName.map { $0(child.read(\.self, by: nil)) == name } ?? true
+      return caseName.map { $0(child.readState(by: nil)) == name } ?? true
     }
     guard let child = node as? Engine<ChildState, ChildAction> else { return nil }
     if let known = child.front as? Store<ChildState, ChildAction> { return known }

@@ -60,7 +60,7 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
   }
 
   /// The whole state. A view that reads it is told of every change; one that reads a field, only of that field's.
-  @inlinable public var state: State { self[\.self] }
+  @inlinable public var state: State { engine.trackedState() }
 
   /// A field of the state. Writing is for bindings: it always notifies, so that a view drops an edit that was refused.
   @inlinable public subscript<Value>(dynamicMember keyPath: WritableKeyPath<State, Value> & Sendable) -> Value {

@@ -24,7 +24,7 @@ public final class VirtualClock: Clock {
 
   /// Suspends until the clock reaches `deadline`, or the task is cancelled.
   public nonisolated(nonsending) func sleep(until deadline: Instant, tolerance: Duration? = nil) async throws {
-    try await sleep(until: deadline.offset, tolerance: tolerance, isolation: #isolation)
+    try await waitForAlarm(at: deadline.offset, interruption: nil)
   }
 
   /// Suspends for `duration`, counted from this call.
@@ -51,7 +51,9 @@ extension VirtualClock: Timekeeper {
     scheduler.enqueue { if !lifetime.hasEnded { ring() } }
   }
 
-  package func sleep(until deadline: Duration, tolerance: Duration?, isolation: isolated (any Actor)?) async throws {
-    try await waitForAlarm(at: deadline, lifetime: Lifetime(), isolation: isolation)
+  package nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
+    async throws
+  {
+    try await waitForAlarm(at: deadline, interruption: interruption)
   }
 }

@@ -93,7 +93,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
 
   override func tellParent(_ event: any Sendable, from child: Node, run: Run) {
     guard !parent.isClosed else { return }
-    let state: ChildState = unsafeDowncast(child, to: ChildNode.self).read(\.self, by: nil)
+    let state: ChildState = unsafeDowncast(child, to: ChildNode.self).readState(by: nil)
     for action in plan.listeners.compactMap({ $0.action(event, state) }) {
       engine.accept(engine.makeRun(action, site: run.site), from: run, isAwaited: false)
     }
@@ -164,7 +164,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     }
     guard !Sameness.isCopy(state, of: child.pointer) else { return true }
     let kind: WriteKind = isSame.compare(state, child.pointer) ? .repeating : .replacing
-    _ = child.beginWrite(child.whole, of: \ChildState.self, kind: kind, by: .parent)
+    _ = child.beginWrite(child.whole, of: child.identity, kind: kind, by: .parent)
     child.pointer.update(from: state, count: 1)
     child.runtime.endWrite()
     return true

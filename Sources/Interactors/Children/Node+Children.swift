@@ -13,11 +13,11 @@ extension Node {
 
   /// Keeps a removed child's unfinished actions within reach of `cancelAll`, `reset` and `workInFlight`.
   final func adoptUnfinishedWork(of child: Node) {
-    let busy: [Node] = child.subtree.filter { !$0.runs.isEmpty }
+    let busy: [Node] = child.subtree.filter { $0.hasRuns }
     guard !busy.isEmpty else { return }
     child.extras?.departed = []
     let extras: Extras = madeExtras
-    if extras.departed.count == extras.departed.capacity { extras.departed.removeAll { $0.node?.runs.isEmpty ?? true } }
+    if extras.departed.count == extras.departed.capacity { extras.departed.removeAll { $0.node?.hasRuns != true } }
     extras.departed += busy.map(Departed.init)
   }
 

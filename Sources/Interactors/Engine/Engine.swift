@@ -10,12 +10,12 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
   @usableFromInline
   struct Entries {
     let handler: Handler
-    let operation: (Node, Run) -> IsolatedOperation
+    let startTask: (Node, Run) -> Task<Void, Never>
 
     @usableFromInline
-    init(handler: @escaping Handler, operation: @escaping (Node, Run) -> IsolatedOperation) {
+    init(handler: @escaping Handler, startTask: @escaping (Node, Run) -> Task<Void, Never>) {
       self.handler = handler
-      self.operation = operation
+      self.startTask = startTask
     }
   }
 
@@ -29,7 +29,7 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
     self.middleware = middleware
     handler = entries.handler
     super.init(state: state, runtime: runtime)
-    makeOperation = entries.operation
+    startTask = entries.startTask
     hasSlots = slots != nil
     hasMiddleware = !middleware.isEmpty
   }
@@ -66,7 +66,8 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
 
   @inlinable @inline(__always)
   package final func finish(_ handle: MutatingStore<State, Action>, throwing error: (any Error)?) -> ActionOutcome {
-    finish(handle.run, outcome: error.map(ActionOutcome.init) ?? .finished)
+    if error == nil && finishPlainly(handle.run) { return .finished }
+    return finish(handle.run, outcome: error.map(ActionOutcome.init) ?? .finished)
   }
 
   package final func cancel(id: some Hashable & Sendable) {
@@ -79,7 +80,7 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
     runtime.outsideWrites { [self] in
       runtime.holdingStarts {
         let hooks: [HookRecord] = clearForReset(sparing: spared)
-        assign(state, to: \.self, by: .store(.reset))
+        assignState(state, by: .store(.reset))
         for hook in hooks where hook.isSuspended { hook.start() }
       }
     }

@@ -38,19 +38,22 @@ extension Engine {
   ) -> Engine {
     let entries: Entries = Entries { action, store in
       try await unsafeDowncast(store.engine, to: InteractorEngine<Logic>.self).interactor.onAction(action, store: store)
-    } operation: { node, run in
+    } startTask: { node, run in
       let engine: InteractorEngine<Logic> = unsafeDowncast(node, to: InteractorEngine<Logic>.self)
       return MutatingStore(engine: engine, run: run).onExecutor { store in
-        inheritingIsolation {
-          guard store.run.isOrdinaryAction else { return await store.performUnusualRun() }
+        guard store.run.startsDirectly, #available(iOS 26, macOS 26, tvOS 26, watchOS 26, visionOS 26, *) else {
+          return store.startThroughHost()
+        }
+        // Passing this closure through the host would wrap it in four more, and double the cost of a start.
+        return Task.immediate {
           let engine: InteractorEngine<Logic> = unsafeDowncast(store.engine, to: InteractorEngine<Logic>.self)
-          var outcome: ActionOutcome = .finished
+          var failure: (any Error)?
           do {
             try await engine.interactor.onAction(unsafeDowncast(store.run, to: ActionRun.self).action, store: store)
           } catch {
-            outcome = ActionOutcome(error)
+            failure = error
           }
-          _ = engine.finish(store.run, outcome: outcome)
+          _ = engine.finish(store, throwing: failure)
         }
       }
     }

@@ -62,16 +62,21 @@ extension Node {
     return true
   }
 
+  /// Ends a run whose handler has returned. Returns false, with nothing done, if that takes `finish`.
+  @usableFromInline
+  final func finishPlainly(_ run: Run) -> Bool {
+    guard run.hasNothingToWrapUp else { return false }
+    run.retire(.finished)
+    runtime.catchUpIfNeeded()
+    return true
+  }
+
   /// Ends a run whose handler has returned or thrown.
   @usableFromInline
   final func finish(_ run: Run, outcome: ActionOutcome) -> ActionOutcome {
-    if case .finished = outcome, run.hasNothingToWrapUp {
-      run.retire(outcome)
-      runtime.catchUpIfNeeded()
-    } else {
-      // What an observer of a clean-up or the error handler dispatches must find the run's place free.
-      runtime.holdingStarts { wrapUp(run, outcome: outcome) }
-    }
+    if case .finished = outcome, finishPlainly(run) { return outcome }
+    // What an observer of a clean-up or the error handler dispatches must find the run's place free.
+    runtime.holdingStarts { wrapUp(run, outcome: outcome) }
     return run.result
   }
 
@@ -98,7 +103,7 @@ extension Node {
     guard run.isLive else { return runtime.callOff([run], reason: .cancelled) }
     run.phase = .running
     runtime.nesting += 1
-    let task: Task<Void, Never> = runtime.host.start(run, operation: makeOperation(self, run))
+    let task: Task<Void, Never> = startTask(self, run)
     runtime.nesting -= 1
     if run.phase == .running {
       run.task = task

@@ -27,7 +27,8 @@ package class Node: @unchecked Sendable {
   /// The state, allocated and freed by the subclass that knows its type.
   @usableFromInline final let base: UnsafeMutableRawPointer
   final let size: Int
-  @exclusivity(unchecked) package final var runs: ContiguousArray<Run> = []
+  /// The head of a list through the runs themselves, which costs an action less than an array does.
+  @exclusivity(unchecked) private final var newestRun: Run?
   @exclusivity(unchecked) final var extras: Extras?
   private final let madeObservers: LazyReference<FieldObservers> = LazyReference()
   final let madeEvents: LazyReference<EventLines> = LazyReference()
@@ -39,8 +40,8 @@ package class Node: @unchecked Sendable {
   /// This and the next two are constant once the node is made.
   @usableFromInline @exclusivity(unchecked) final var hasMiddleware: Bool = false
   @exclusivity(unchecked) final var hasSlots: Bool = false
-  /// Makes a run's handle, and the work of its task.
-  @exclusivity(unchecked) final var makeOperation: (Node, Run) -> IsolatedOperation = { _, _ in {} }
+  /// Makes a run's handle and its task, and runs that to its first suspension.
+  @exclusivity(unchecked) final var startTask: (Node, Run) -> Task<Void, Never> = { _, _ in Task {} }
   @exclusivity(unchecked) final var awaitsCommit: Bool = false
   @exclusivity(unchecked) package final var isClosed: Bool = false
 
@@ -84,24 +85,27 @@ package class Node: @unchecked Sendable {
     if observers?.hasNews == true { concernEveryWrite() }
   }
 
+  @inline(__always)
   final func register(_ run: Run) {
     runtime.lastSerial &+= 1
     run.serial = runtime.lastSerial
     run.node = self
-    run.indexInNode = runs.count
-    runs.append(run)
+    run.older = newestRun.take()
+    run.older?.newer = .passUnretained(run)
+    newestRun = run
   }
 
+  @inline(__always)
   final func unregister(_ run: Run) {
-    guard run.indexInNode >= 0 else { return }
-    let last: Run = runs.removeLast()
-    if last !== run {
-      runs[run.indexInNode] = last
-      last.indexInNode = run.indexInNode
-    }
-    run.indexInNode = -1
-    if runs.isEmpty && runs.capacity > 256 { runs = [] }
+    guard !run.isHook else { return }
+    let (older, newer): (Run?, Unmanaged<Run>?) = (run.older.take(), run.newer.take())
+    older?.newer = newer
+    if let newer { newer.takeUnretainedValue().older = older } else { newestRun = older }
   }
+
+  final var hasRuns: Bool { newestRun != nil }
+  /// The actions in flight, oldest first.
+  package final var runs: [Run] { newestRun.map { sequence(first: $0) { $0.older }.reversed() } ?? [] }
 
   /// This node, its live descendants and the removed ones that are still at work, parents first.
   package final var subtree: [Node] {

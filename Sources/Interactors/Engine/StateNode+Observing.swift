@@ -21,7 +21,7 @@ extension StateNode {
   ) {
     makeObservers().subscribe(
       sink, to: keyPath, in: pointer, startingWithCurrent: startingWithCurrent, origin: origin
-    ) { [weak self] in self?.admitObserversSoon() }
+    ) { self.admitObserversSoon() }
     concernEveryWrite()
   }
 
@@ -31,9 +31,9 @@ extension StateNode {
     origin: ObserverOrigin, onChange: @escaping (Value) -> Void
   ) {
     // The sink is only ever called on the executor, which is where the closure was made.
-    let callback: Confined<(Value) -> Void> = Confined(onChange)
+    nonisolated(unsafe) let onChange: (Value) -> Void = onChange
     let sink: Sink<Value, Never> = Sink(lifetime: lifetime) { value, _ in
-      callback.value(value)
+      onChange(value)
     } finish: { _ in
       lifetime.end()
     }

@@ -7,6 +7,8 @@ import Synchronization
 /// The fast paths are inlined into clients, where a literal key path folds to a constant offset.
 @usableFromInline
 package class StateNode<State: Sendable>: Node, @unchecked Sendable {
+  @exclusivity(unchecked) private final var madeIdentity: WritableKeyPath<State, State>?
+
   /// Takes over `state`. It comes as a pointer because a debug build copies a value in each frame that it passes.
   init(state: UnsafeMutablePointer<State>, runtime: Runtime) {
     super.init(runtime: runtime, base: UnsafeMutableRawPointer(state), size: MemoryLayout<State>.size)
@@ -20,16 +22,21 @@ package class StateNode<State: Sendable>: Node, @unchecked Sendable {
   final override var storedState: any Sendable { pointer.pointee }
   final override func copyState() -> StateCopy { StateCopy(of: UnsafePointer(pointer)) }
 
-  @inlinable @inline(__always)
-  static func range<Value>(of keyPath: KeyPath<State, Value>) -> ByteRange {
-    ByteRange(keyPath) ?? ByteRange(start: 0, count: MemoryLayout<State>.size)
+  /// `\.self`, built once.
+  @usableFromInline final var identity: WritableKeyPath<State, State> {
+    let identity: WritableKeyPath<State, State> = madeIdentity ?? \.self
+    madeIdentity = identity
+    return identity
   }
+
+  @inlinable @inline(__always)
+  static func range<Value>(of keyPath: KeyPath<State, Value>) -> ByteRange { ByteRange(keyPath) ?? wholeRange }
 
   /// Reads a field for `run`, or for a view if that is `nil`.
   @inlinable @inline(__always)
   package final func read<Value>(_ keyPath: KeyPath<State, Value>, by run: Run?) -> Value {
-    let isPlain: Bool = runtime.openWrites == 0 && !hasStaleFields && run?.isLive ?? true
-    let state: UnsafeMutableRawPointer = isPlain ? base : prepareRead(Self.range(of: keyPath), of: keyPath, by: run)
+    let state: UnsafeMutableRawPointer =
+      isPlainRead(by: run) ? base : prepareRead(Self.range(of: keyPath), of: keyPath, by: run)
     guard let range = ByteRange(keyPath) else {
       return state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath]
     }
@@ -41,9 +48,7 @@ package class StateNode<State: Sendable>: Node, @unchecked Sendable {
   package final func beginChange<Value>(
     _ keyPath: WritableKeyPath<State, Value>, by accessor: Accessor
   ) -> UnsafeMutablePointer<State> {
-    let range: ByteRange = Self.range(of: keyPath)
-    return (beginPlainWrite(range, by: accessor) ? base : beginWrite(range, of: keyPath, kind: .inPlace, by: accessor))
-      .assumingMemoryBound(to: State.self)
+    beginChange(Self.range(of: keyPath), of: keyPath, by: accessor)
   }
 
   /// Changes a field in place.
@@ -59,18 +64,32 @@ package class StateNode<State: Sendable>: Node, @unchecked Sendable {
   /// Assigns a field. If the value equals the old one, only a view's own write notifies.
   @inlinable @inline(__always)
   package final func assign<Value>(_ value: Value, to keyPath: WritableKeyPath<State, Value>, by accessor: Accessor) {
-    let range: ByteRange = Self.range(of: keyPath)
-    var state: UnsafeMutableRawPointer = base
-    if !beginPlainWrite(range, by: accessor) {
-      let isRepeat: Bool = needsComparison(range, by: accessor) && isSame(value, asAt: keyPath)
-      state = beginWrite(range, of: keyPath, kind: isRepeat ? .repeating : .replacing, by: accessor)
-    }
-    if ByteRange(keyPath) != nil {
-      (state + range.start).assumingMemoryBound(to: Value.self).pointee = value
+    let state: UnsafeMutablePointer<State> = beginAssignment(
+      of: value, to: keyPath, in: Self.range(of: keyPath), by: accessor)
+    if let range = ByteRange(keyPath) {
+      (UnsafeMutableRawPointer(state) + range.start).assumingMemoryBound(to: Value.self).pointee = value
     } else {
-      state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath] = value
+      state.pointee[keyPath: keyPath] = value
     }
     runtime.endWrite()
+  }
+
+  @inlinable @inline(__always)
+  final func beginChange(
+    _ range: ByteRange, of keyPath: @autoclosure () -> AnyKeyPath, by accessor: Accessor
+  ) -> UnsafeMutablePointer<State> {
+    (beginPlainWrite(range, by: accessor) ? base : beginWrite(range, of: keyPath(), kind: .inPlace, by: accessor))
+      .assumingMemoryBound(to: State.self)
+  }
+
+  @inlinable @inline(__always)
+  final func beginAssignment<Value>(
+    of value: Value, to keyPath: @autoclosure () -> KeyPath<State, Value>, in range: ByteRange, by accessor: Accessor
+  ) -> UnsafeMutablePointer<State> {
+    if beginPlainWrite(range, by: accessor) { return base.assumingMemoryBound(to: State.self) }
+    let isRepeat: Bool = needsComparison(range, by: accessor) && isSame(value, asAt: keyPath())
+    return beginWrite(range, of: keyPath(), kind: isRepeat ? .repeating : .replacing, by: accessor)
+      .assumingMemoryBound(to: State.self)
   }
 
   @usableFromInline
@@ -86,6 +105,10 @@ extension Node {
     runtime.readMailFirst()
     return !isClosed
   }
+
+  /// Whether a read can do without `prepareRead`.
+  @inlinable @inline(__always)
+  final func isPlainRead(by run: Run?) -> Bool { runtime.openWrites == 0 && !hasStaleFields && run?.isLive ?? true }
 
   /// Opens a write that concerns no one else and overlaps nothing. Returns false if `beginWrite` is needed instead.
   @inlinable @inline(__always)

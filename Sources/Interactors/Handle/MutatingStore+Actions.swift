@@ -59,9 +59,13 @@ extension MutatingStore where Action: CancellableAction {
 }
 
 extension MutatingStore {
-  /// Runs a hook, a middleware chain, an errand, or an action whose caller was cancelled before it began.
   @usableFromInline
-  func performUnusualRun() async {
+  func startThroughHost() -> Task<Void, Never> {
+    runtime.host.start(run, operation: inheritingIsolation { await self.perform() })
+  }
+
+  /// Runs an action, a hook, a middleware chain or an errand.
+  private func perform() async {
     if let run = run as? HookRun { return await run.consume(on: self) }
     if run.isCallerCancelled && !run.runsUntilFinished { withUnsafeCurrentTask { $0?.cancel() } }
     var outcome: ActionOutcome = .finished

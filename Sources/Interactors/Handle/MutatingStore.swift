@@ -22,10 +22,10 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
 
   /// The whole state.
   @inlinable public var state: State {
-    @inline(__always) get { engine.read(\.self, by: run) }
-    @inline(__always) set { engine.assign(newValue, to: \.self, by: .handle(run)) }
+    @inline(__always) get { engine.readState(by: run) }
+    @inline(__always) set { engine.assignState(newValue, by: .handle(run)) }
     @inline(__always) _modify {
-      let state: UnsafeMutablePointer<State> = engine.beginChange(\.self, by: .handle(run))
+      let state: UnsafeMutablePointer<State> = engine.beginChange(by: .handle(run))
       defer { engine.runtime.endWrite() }
       yield &state.pointee
     }
@@ -69,7 +69,7 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   ///   `store.items.append(item)` does not.
   @inlinable @discardableResult
   public func update<Result>(_ change: (inout State) throws -> Result) rethrows -> Result {
-    try engine.change(\.self, by: .handle(run), change)
+    try engine.changeState(by: .handle(run), change)
   }
 
   /// Changes the state from any thread, such as a delegate's.
@@ -79,7 +79,7 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   public nonisolated func post(_ change: @escaping @Sendable (inout State) -> Void) {
     let remote: Run.Remote = run.remote
     remote.posts.withLock {
-      $0.append(Agenda.Work { [engine, run] in engine.change(\.self, by: .handle(run), change) })
+      $0.append(Agenda.Work { [engine, run] in engine.changeState(by: .handle(run), change) })
     }
     engine.runtime.post { remote.posts.withLock { $0.popFirst() }?.run() }
   }
@@ -112,7 +112,7 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
     }
     run.madeExtras.cleanUps.append(
       Run.CleanUp(isForCancelOnly: isForCancelOnly) { [engine, unowned run] in
-        engine.change(\.self, by: .cleanUp(run), cleanUp)
+        engine.changeState(by: .cleanUp(run), cleanUp)
       })
   }
 }

@@ -17,15 +17,20 @@ extension Run {
   }
 
   /// Gives up the run's places and makes its outcome known.
+  @inline(__always)
   final func retire(_ outcome: ActionOutcome) {
     guard phase != .over else { return }
     if place != nil { leaveSlot() }
     phase = .over
-    task = nil
+    if task != nil { task = nil }
     if runtime.isRecording { node?.recordEnd(of: self, outcome) }
     node.take()?.unregister(self)
     if !isResolved { resolve(outcome) }
-    guard let extras else { return }
+    if let extras { releaseWaiters(in: extras, with: outcome) }
+  }
+
+  @inline(never)
+  private final func releaseWaiters(in extras: Extras, with outcome: ActionOutcome) {
     _ = extras.awaiter.take()?.extras?.awaited.remove(extras.awaiterKey)
     while let follower = extras.followers.first { follower.retire(outcome) }
   }
@@ -56,7 +61,7 @@ extension Run {
   ) async -> ActionOutcome {
     guard !isResolved else { return result }
     return await withTaskCancellationHandler {
-      await outcome()
+      await outcome(isolation: isolation)
     } onCancel: {
       if awaiter?.isRevoked != true { cancelForCaller() }
     }

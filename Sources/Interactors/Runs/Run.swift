@@ -73,7 +73,9 @@ package class Run: @unchecked Sendable {
   /// Cleared when the run is over, so that a kept ``ActionTask`` keeps no state alive.
   @exclusivity(unchecked) final var node: Node?
   @exclusivity(unchecked) final var serial: Int = 0
-  @exclusivity(unchecked) final var indexInNode: Int = -1
+  /// Its neighbours among its node's runs. The newer one holds this one.
+  @exclusivity(unchecked) final var older: Run?
+  @exclusivity(unchecked) final var newer: Unmanaged<Run>?
   @exclusivity(unchecked) final var hookRound: Int = 0
   @exclusivity(unchecked) final var task: Task<Void, Never>?
   @exclusivity(unchecked) final var place: Place?
@@ -99,7 +101,10 @@ package class Run: @unchecked Sendable {
     return made
   }
 
-  @usableFromInline final var isOrdinaryAction: Bool { !isHook && !isGate && !isErrand && !isCallerCancelled }
+  /// Whether it is an ordinary action that needs only a plain `Task.immediate`.
+  @usableFromInline final var startsDirectly: Bool {
+    runtime.usesImmediateTasks && !runtime.isRecording && !isHook && !isGate && !isErrand && !isCallerCancelled
+  }
   /// Whether it may still write.
   @inlinable final var isLive: Bool { flags.load(ordering: .relaxed) & (Flag.revoked | Flag.resolved) == 0 }
   final var hasNothingToWrapUp: Bool { extras == nil && flags.load(ordering: .acquiring) == 0 }
@@ -137,6 +142,7 @@ package class Run: @unchecked Sendable {
     existingRemote?.interruption.end()
   }
 
+  @inline(__always)
   final func resolve(_ outcome: ActionOutcome) {
     result = outcome
     let old: UInt8 = flags.bitwiseOr(Flag.resolved, ordering: .acquiringAndReleasing).oldValue

@@ -1,10 +1,11 @@
-@usableFromInline
 package typealias IsolatedOperation = @isolated(any) @Sendable () async -> Void
 
 /// Where a store runs. It is all that differs between `Store`, `BackgroundStore` and `TestStore`.
 package protocol Host: AnyObject, Sendable {
   var executor: UnownedSerialExecutor { get }
   var isMainActor: Bool { get }
+  /// Whether `Task.immediate`, where the system has it, starts a task as `start` would.
+  var usesImmediateTasks: Bool { get }
 
   /// Starts a task and runs it to its first suspension. Called on the executor.
   func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never>
@@ -33,7 +34,6 @@ extension Host {
 }
 
 /// Gives a closure the isolation of the actor that it captures, as `Task.init` does.
-@inlinable @inline(__always)
 package func inheritingIsolation(@_inheritActorContext _ operation: @escaping IsolatedOperation) -> IsolatedOperation {
   operation
 }
@@ -41,7 +41,7 @@ package func inheritingIsolation(@_inheritActorContext _ operation: @escaping Is
 extension Actor {
   /// `assumeIsolated` without its check, for code that is on this actor's executor by construction.
   @inlinable @inline(__always)
-  package nonisolated func onExecutor<Result>(_ body: (isolated Self) -> Result) -> Result {
-    withoutActuallyEscaping(body) { unsafeBitCast($0, to: ((Self) -> Result).self)(self) }
+  package nonisolated func onExecutor<Result>(_ body: @escaping (isolated Self) -> Result) -> Result {
+    unsafeBitCast(body, to: ((Self) -> Result).self)(self)
   }
 }

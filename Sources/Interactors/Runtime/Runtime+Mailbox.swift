@@ -2,19 +2,18 @@ import CueObservation
 import Synchronization
 
 /// Work handed over from any thread.
-struct Mailbox {
+final class Mailbox: Sendable {
   struct Letter {
     let open: @Sendable () -> Void
   }
 
-  var letters: [Letter] = []
-  var isWakeScheduled: Bool = false
+  let contents: Locked<(letters: [Letter], isWakeScheduled: Bool)> = Locked(([], false))
 }
 
 extension Runtime {
   /// Runs `work` on the executor, in order with other posts and ahead of any task that the caller resumes afterwards.
   package func post(_ work: @escaping @Sendable () -> Void) {
-    mail.withLock { mail in
+    mailbox.contents.withLock { mail in
       mail.letters.append(Mailbox.Letter(open: work))
       hasMail.store(true, ordering: .releasing)
       guard !mail.isWakeScheduled else { return }
@@ -40,7 +39,7 @@ extension Runtime {
   @usableFromInline
   func readMail(wasWoken: Bool) {
     guard wasWoken || (canStartNow && nesting == 0 && !isReadingMail) else { return }
-    let letters: [Mailbox.Letter] = mail.withLock { mail in
+    let letters: [Mailbox.Letter] = mailbox.contents.withLock { mail in
       if wasWoken { mail.isWakeScheduled = false }
       hasMail.store(false, ordering: .releasing)
       return exchange(&mail.letters, with: [])

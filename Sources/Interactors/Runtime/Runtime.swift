@@ -11,14 +11,17 @@ package final class Runtime: @unchecked Sendable {
 
   @usableFromInline let executor: UnownedSerialExecutor
   package let host: any Host
-  package let timekeeper: any Timekeeper
+  /// `nil` for real time.
+  private let givenTimekeeper: (any Timekeeper)?
+  private let madeTimekeeper: LazyReference<SystemTimekeeper> = LazyReference()
   let onError: (@Sendable (StoreIssue) -> Void)?
 
-  let mail: Locked<Mailbox> = Locked(Mailbox())
+  private let madeMailbox: LazyReference<Mailbox> = LazyReference()
   @usableFromInline let hasMail: Atomic<Bool> = Atomic(false)
   /// Set, from any thread, when the root store is released; the nodes close once the mailbox gets there.
   let isReleased: Atomic<Bool> = Atomic(false)
 
+  let usesImmediateTasks: Bool
   /// Whether the agenda has anything for `catchUp`.
   @usableFromInline @exclusivity(unchecked) var hasWork: Bool = false
   @exclusivity(unchecked) var isReadingMail: Bool = false
@@ -33,14 +36,19 @@ package final class Runtime: @unchecked Sendable {
   @exclusivity(unchecked) var lastSerial: Int = 0
   @exclusivity(unchecked) private var madeAgenda: Agenda?
 
-  package init(host: any Host, clock: StoreClock, onError: (@Sendable (StoreIssue) -> Void)?) {
+  package init(host: any Host, clock: some Clock<Duration>, onError: (@Sendable (StoreIssue) -> Void)?) {
     executor = host.executor
     self.host = host
-    timekeeper = clock.timekeeper
+    usesImmediateTasks = host.usesImmediateTasks
+    givenTimekeeper = type(of: clock) == ContinuousClock.self ? nil : StoreClock(clock).timekeeper
     self.onError = onError
   }
 
-  /// Made on first use, so that a store that no one observes stays small.
+  // These three are made on first use, so that an idle store stays small.
+
+  package var timekeeper: any Timekeeper { givenTimekeeper ?? madeTimekeeper.load { SystemTimekeeper() } }
+  var mailbox: Mailbox { madeMailbox.load { Mailbox() } }
+
   var agenda: Agenda {
     if let madeAgenda { return madeAgenda }
     let agenda: Agenda = Agenda()

@@ -6,13 +6,18 @@
 package final class FeedbackGuard {
   package static let roundLimit: Int = 100_000
 
-  /// The generation of the work in hand.
-  @exclusivity(unchecked) package var generation: Int = 0
+  @exclusivity(unchecked) private var current: Int = 0
   @exclusivity(unchecked) private var rounds: Int = 0
   @exclusivity(unchecked) private var causedWork: Bool = false
   @exclusivity(unchecked) private var culprits: [ObserverOrigin] = []
 
   package init() {}
+
+  /// The generation of the work in hand. Other modules would check a stored property for exclusivity.
+  package var generation: Int {
+    get { current }
+    set { current = newValue }
+  }
 
   package func noteWork() {
     causedWork = true

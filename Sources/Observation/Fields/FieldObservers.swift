@@ -35,7 +35,7 @@ package final class FieldObservers: @unchecked Sendable {
   package var hasNews: Bool { newsFlag.load(ordering: .sequentiallyConsistent) }
 
   /// Subscribes from any thread. It takes effect at the next `admit`, which the store calls before any write;
-  /// `wake` asks it to do so soon even if there is none.
+  /// `wake` asks it to do so soon even if there is none, and is let go of when the subscription ends.
   package func subscribe<State, Value: Sendable>(
     _ sink: Sink<Value, Never>, to keyPath: KeyPath<State, Value>, in state: UnsafePointer<State>,
     startingWithCurrent: Bool, origin: ObserverOrigin, wake: @escaping @Sendable () -> Void
@@ -50,9 +50,9 @@ package final class FieldObservers: @unchecked Sendable {
       return (channel, channel.add(Subscriber(sink: sink, origin: origin, wantsCurrent: startingWithCurrent)))
     }
     guard let (channel, key) = joined else { return sink.finish(nil) }
-    sink.lifetime.onEnd { [weak self] in
+    sink.lifetime.onEnd { [self] in
       channel.remove(key)
-      guard let self, channel.isEmpty else { return }
+      guard channel.isEmpty else { return }
       let isFirstNews: Bool = shared.withLock { shared in
         guard !shared.isFinished else { return false }
         shared.note(channel)

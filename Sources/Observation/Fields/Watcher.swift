@@ -50,6 +50,8 @@ class ValueWatcher<State, Value>: Watcher {
   private lazy var isSame: Sameness<Value> = Sameness()
   /// Held between writes only for a computed property, so that a stored collection stays uniquely referenced.
   @exclusivity(unchecked) final var remembered: Value?
+  /// False only if `remembered` is `nil`. Asking a generic optional takes a metadata lookup.
+  @exclusivity(unchecked) private var mayRemember: Bool = false
 
   init(_ path: KeyPath<State, Value>, in state: UnsafePointer<State>) {
     self.state = state
@@ -64,11 +66,17 @@ class ValueWatcher<State, Value>: Watcher {
 
   final override func remember() {
     remembered = .some(value)
+    mayRemember = true
   }
 
   final override func conclude() -> Delivery? {
+    verdict == .changed && !mayRemember ? announce(value) : compareAndAnnounce()
+  }
+
+  @inline(never)
+  private func compareAndAnnounce() -> Delivery? {
     let current: Value = value
-    if verdict == .changed && range != nil && remembered == nil { return announce(current) }
+    mayRemember = range == nil
     let old: Value? = exchange(&remembered, with: range == nil ? .some(current) : nil)
     if verdict == .compare, let old, isSame(old, current) { return nil }
     return announce(current)

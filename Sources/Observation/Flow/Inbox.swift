@@ -58,15 +58,13 @@ package final class Inbox: Sendable {
     let activity: Activity? = Activity.local.get()
     activity?.begin(.stream)
     defer { activity?.end(.stream) }
-    await withTaskCancellationHandler {
-      await withUnsafeContinuation { (waiter: Waiter) in
-        let hasNews: Bool = state.withLock { state in
-          guard state.backlog.isEmpty && !state.isClosed else { return true }
-          state.waiters.append(waiter)
-          return false
-        }
-        if hasNews { waiter.resume() }
+    await suspend { waiter in
+      let hasNews: Bool = state.withLock { state in
+        guard state.backlog.isEmpty && !state.isClosed else { return true }
+        state.waiters.append(waiter)
+        return false
       }
+      if hasNews { waiter.resume() }
     } onCancel: {
       cancel()
     }

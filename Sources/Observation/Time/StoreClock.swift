@@ -23,8 +23,6 @@ public struct StoreClock: Clock {
     public static func < (lhs: Instant, rhs: Instant) -> Bool { lhs.offset < rhs.offset }
   }
 
-  private static let continuous: any Timekeeper = SleepingTimekeeper(ContinuousClock())
-
   package let timekeeper: any Timekeeper
 
   /// Ends sleeps early, for an action that runs in a task that the store may not cancel.
@@ -37,11 +35,11 @@ public struct StoreClock: Clock {
 
   package init<Base: Clock<Duration>>(_ base: Base) {
     if Base.self == ContinuousClock.self {
-      self.init(timekeeper: Self.continuous)
+      self.init(timekeeper: SystemTimekeeper())
     } else if let clock = base as? StoreClock {
       self = clock
     } else {
-      self.init(timekeeper: base as? any Timekeeper ?? SleepingTimekeeper(base))
+      self.init(timekeeper: base as? any Timekeeper ?? SleepingTimekeeper(base, origin: base.now))
     }
   }
 
@@ -53,11 +51,7 @@ public struct StoreClock: Clock {
 
   /// Suspends until `deadline`. Throws `CancellationError` if the task is cancelled or its action is called off.
   public nonisolated(nonsending) func sleep(until deadline: Instant, tolerance: Duration? = nil) async throws {
-    if let interruption {
-      try await timekeeper.waitForAlarm(at: deadline.offset, lifetime: interruption.makeChild(), isolation: #isolation)
-    } else {
-      try await timekeeper.sleep(until: deadline.offset, tolerance: tolerance, isolation: #isolation)
-    }
+    try await timekeeper.sleep(until: deadline.offset, tolerance: tolerance, interruption: interruption)
   }
 
   /// Suspends for `duration`, counted from this call.

@@ -5,13 +5,15 @@ package protocol Timekeeper: AnyObject, Sendable {
   /// Calls `ring` at `deadline`, unless `lifetime` ends first. It never calls it before returning.
   func setAlarm(at deadline: Duration, lifetime: Lifetime, ring: @escaping @Sendable () -> Void)
 
-  func sleep(until deadline: Duration, tolerance: Duration?, isolation: isolated (any Actor)?) async throws
+  /// Throws `CancellationError` if the task is cancelled or `interruption` ends.
+  nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
+    async throws
 }
 
 extension Timekeeper {
-  /// Sleeps by an alarm. Ending `lifetime` interrupts the sleep as cancellation does.
-  package func waitForAlarm(at deadline: Duration, lifetime: Lifetime, isolation: isolated (any Actor)?) async throws {
-    let rang: Promise<Bool> = Promise()
+  /// Sleeps by an alarm.
+  package nonisolated(nonsending) func waitForAlarm(at deadline: Duration, interruption: Lifetime?) async throws {
+    let (rang, lifetime): (Promise<Bool>, Lifetime) = (Promise(), interruption?.makeChild() ?? Lifetime())
     defer { lifetime.end() }
     lifetime.onEnd { rang.resolve(false) }
     setAlarm(at: deadline, lifetime: lifetime) { rang.resolve(true) }
@@ -24,20 +26,23 @@ final class SleepingTimekeeper<Base: Clock<Duration>>: Timekeeper {
   private let base: Base
   private let origin: Base.Instant
 
-  init(_ base: Base) {
+  init(_ base: Base, origin: Base.Instant) {
     self.base = base
-    origin = base.now
+    self.origin = origin
   }
 
   var elapsed: Duration { origin.duration(to: base.now) }
 
   func setAlarm(at deadline: Duration, lifetime: Lifetime, ring: @escaping @Sendable () -> Void) {
     Activity.startTask(in: Activity.local.get(), lifetime: lifetime) { [self] in
-      if (try? await sleep(until: deadline, tolerance: nil, isolation: nil)) != nil { ring() }
+      if (try? await sleep(until: deadline, tolerance: nil, interruption: nil)) != nil { ring() }
     }
   }
 
-  func sleep(until deadline: Duration, tolerance: Duration?, isolation: isolated (any Actor)?) async throws {
+  nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
+    async throws
+  {
+    if interruption != nil { return try await waitForAlarm(at: deadline, interruption: interruption) }
     // The system's clocks trap on deadlines past their range, and a century is as good as for ever.
     let century: Duration = .seconds(100 * 365 * 86_400)
     try await base.sleep(until: origin.advanced(by: max(.zero, min(deadline, century))), tolerance: tolerance)

@@ -36,6 +36,7 @@ final class Scheduler: Host, @unchecked Sendable {
 
   var executor: UnownedSerialExecutor { isolated.asUnownedSerialExecutor() }
   var isMainActor: Bool { true }
+  var usesImmediateTasks: Bool { false }
 
   func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
     let (task, job): (Task<Void, Never>, UnownedJob?) = queue.capturingFirstJob {

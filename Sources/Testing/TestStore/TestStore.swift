@@ -30,7 +30,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     let transcript: Transcript<State> = Transcript(state)
     (self.scheduler, self.transcript, self.location, virtualClock) = (scheduler, transcript, location, clock)
     isExplored = scheduler.explorer != nil
-    let runtime: Runtime = Runtime(host: scheduler, clock: StoreClock(clock)) { issue in
+    let runtime: Runtime = Runtime(host: scheduler, clock: clock) { issue in
       scheduler.fail(
         TestFailure("\(issue.error is StoreMisuse ? "Misuse" : "Unhandled error") in \(issue)", issue: issue))
     }
@@ -65,7 +65,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
   }
 
   /// The whole state.
-  public var state: State { store.engine.read(\.self, by: nil) }
+  public var state: State { store.engine.readState(by: nil) }
 
   /// A field of the state. Writing it is a binding's write.
   public subscript<Value>(dynamicMember keyPath: WritableKeyPath<State, Value> & Sendable) -> Value {

@@ -83,7 +83,7 @@ func makeTestStore(
 @MainActor
 func makeStore(_ state: Model = Model(), immediate: Bool = true, issues: Recorder<String>? = nil) -> ModelStore {
   let runtime: Runtime = Runtime(
-    host: MainHost(usesImmediateTasks: immediate), clock: StoreClock(ContinuousClock()),
+    host: MainHost(usesImmediateTasks: immediate), clock: ContinuousClock(),
     onError: { issues?.add($0.description) })
   return Store(root: .make(state: state, interactor: Runner(), runtime: runtime)) { _ in }
 }

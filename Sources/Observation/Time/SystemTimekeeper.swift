@@ -1,0 +1,89 @@
+/// Keeps real time. Its sleepers share one system timer, set for the earliest of them.
+///
+/// The runtime's own sleep costs a timer each, and keeps it until its deadline even when it is cancelled. A search that
+/// is replaced on each key would pay both.
+package final class SystemTimekeeper: Timekeeper {
+  private struct State {
+    var sleepers: AlarmHeap = AlarmHeap()
+    /// Left set when its sleeper is cancelled, for the next one to use.
+    var timer: (time: Duration, task: Task<Void, Never>)?
+  }
+
+  private static let origin: ContinuousClock.Instant = .now
+  private static let direct: any Timekeeper = SleepingTimekeeper(ContinuousClock(), origin: origin)
+
+  private let state: Locked<State> = Locked(State())
+
+  package init() {}
+
+  deinit {
+    state.withLock { $0.timer }?.task.cancel()
+  }
+
+  package var elapsed: Duration { Self.origin.duration(to: .now) }
+
+  /// An alarm runs its operator's code, which must not hold up the others, so it has a task of its own.
+  package func setAlarm(at deadline: Duration, lifetime: Lifetime, ring: @escaping @Sendable () -> Void) {
+    Self.direct.setAlarm(at: deadline, lifetime: lifetime, ring: ring)
+  }
+
+  package nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
+    async throws
+  {
+    if tolerance != nil {
+      return try await Self.direct.sleep(until: deadline, tolerance: tolerance, interruption: interruption)
+    }
+    let sleeper: Alarm = Alarm(at: deadline)
+    let wait: Lifetime? = interruption?.makeChild()
+    defer { wait?.end() }
+    wait?.onEnd { self.cancel(sleeper) }
+    await suspend {
+      add(sleeper, $0)
+    } onCancel: {
+      cancel(sleeper)
+    }
+    if state.withLock({ _ in sleeper.isCancelled }) { throw CancellationError() }
+  }
+
+  private func add(_ sleeper: Alarm, _ continuation: UnsafeContinuation<Void, Never>) {
+    var replaced: Task<Void, Never>?
+    let isAdded: Bool = state.withLock { state in
+      guard !sleeper.isCancelled else { return false }
+      sleeper.ring = { continuation.resume() }
+      state.sleepers.add(sleeper)
+      replaced = setTimer(in: &state)
+      return true
+    }
+    replaced?.cancel()
+    if !isAdded { continuation.resume() }
+  }
+
+  private func cancel(_ sleeper: Alarm) {
+    let wasWaiting: Bool = state.withLock { state in
+      sleeper.isCancelled = true
+      return state.sleepers.remove(sleeper)
+    }
+    if wasWaiting { sleeper.ring() }
+  }
+
+  private func ring(timerSetFor time: Duration) {
+    let now: Duration = max(time, elapsed)
+    let (due, replaced): ([Alarm], Task<Void, Never>?) = state.withLock { state in
+      if state.timer?.time == time { state.timer = nil }
+      return (state.sleepers.removeAll(dueBy: now), setTimer(in: &state))
+    }
+    replaced?.cancel()
+    for sleeper in due { sleeper.ring() }
+  }
+
+  /// Sees to it that the timer rings no later than the earliest deadline. Returns the task of a timer that it replaced.
+  private func setTimer(in state: inout State) -> Task<Void, Never>? {
+    guard let time = state.sleepers.earliest, state.timer.map({ time < $0.time }) ?? true else { return nil }
+    // It may wake sleepers of any priority, and does nothing else.
+    let task: Task<Void, Never> = Task.detached(priority: .high) { [weak self] in
+      guard (try? await Self.direct.sleep(until: time, tolerance: nil, interruption: nil)) != nil else { return }
+      self?.ring(timerSetFor: time)
+    }
+    return exchange(&state.timer, with: (time, task))?.task
+  }
+}
