@@ -33,7 +33,9 @@ struct RealTimeTests {
   }
 
   @Test func everySleepEndsAndNoneEarly() async {
-    let tasks: [ActionTask] = (0..<300).map { store.start(.microseconds($0 * 37 % 50 * 200 - 400)) }
+    let tasks: [ActionTask] = (0..<300).map {
+      store.start($0.isMultiple(of: 3) ? forever : .microseconds($0 * 37 % 50 * 200 - 400))
+    }
     for task in tasks.enumerated() where task.offset.isMultiple(of: 3) { task.element.cancel() }
     for task in tasks { _ = await task.outcome }
     #expect(store.state == 200)
