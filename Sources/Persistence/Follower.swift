@@ -26,7 +26,7 @@ final class Follower<Value: Sendable>: Sendable {
 
   init<State, Action>(
     _ keyPath: KeyPath<State, Value>, of engine: Engine<State, Action>, delay: Duration,
-    revisions: Revisions, saveSoon: @escaping @Sendable () -> Void
+    revisions: Revisions, saveSoon: @escaping @Sendable (SaveScope) -> Void
   ) {
     // The key path is applied, and `read` is called, only on the store's executor.
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
@@ -38,16 +38,14 @@ final class Follower<Value: Sendable>: Sendable {
       Broadcast(), StoreClock(timekeeper: engine.runtime.timekeeper)
     )
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
-      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink(saveSoon)
+      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
     let subscription: SubscriptionToken = StatePublisher(engine)[keyPath].sink { _ in
       revisions.latest.add(1, ordering: .relaxed)
       changes.send(())
     } onFinish: { [self] _ in
-      source.withLock { [last = revisions.latest.load(ordering: .relaxed) > 0 ? read() : nil] in
-        $0 = last.map(Source.ended)
-      }
+      source.withLock { [last = read()] in $0 = .ended(last) }
       lifetime.end()
-      saveSoon()
+      saveSoon(.everything)
     }
     lifetime.onEnd { SubscriptionToken([timers, subscription]).cancel() }
   }
@@ -62,29 +60,5 @@ final class Follower<Value: Sendable>: Sendable {
 
   func stop() {
     lifetime.end()
-  }
-}
-
-/// Encodes and writes, one save at a time and never an older one after a newer.
-actor Writer<Value: Codable & Sendable> {
-  let revisions: Revisions = Revisions()
-  private let format: SaveFormat<Value>
-  private var storage: (any StateStorage)?
-  private var written: Int = 0
-
-  init(format: SaveFormat<Value>, storage: any StateStorage) {
-    self.format = format
-    self.storage = storage
-  }
-
-  func write(_ snapshot: Snapshot<Value>) throws {
-    guard snapshot.revision > written else { return }
-    guard let storage else { throw PersistenceError.closed }
-    try storage.write(format.encode(snapshot.value))
-    written = snapshot.revision
-  }
-
-  func close() {
-    storage.take()?.close()
   }
 }

@@ -58,6 +58,10 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
       for migration in migrations[(saved - 1)...] { try migration(&state) }
       return try decodeState(JSONEncoder.forSaves.encode(Envelope(version: version, state: state)))
     } catch let error as DecodingError {
+      // The parser looks inside strings and numbers only when they are asked for, so damage may show only now.
+      guard (try? JSONDecoder.forSaves.decode(Envelope<JSONValue>.self, from: data)) != nil else {
+        throw PersistenceError(.damaged, "it is not valid JSON, or has no state")
+      }
       throw error.asPersistenceError(of: Value.self)
     } catch {
       throw PersistenceError(.incompatible, "The save of version \(saved) could not be read: \(Dump.describe(error))")

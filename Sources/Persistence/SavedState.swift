@@ -55,7 +55,7 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     }
     self.damage = damage
     self.onError = onError ?? { Platform.printError("Cue: could not save: \(Dump.describe($0))") }
-    writer = Writer(format: format, storage: storage)
+    writer = Writer(format: format, storage: storage, restored: restored)
   }
 
   /// Saves a part of the store's state once it has been quiet for `delay`, or has kept changing for ten times that.
@@ -78,22 +78,29 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
 
   /// Saves what is pending, off the main actor, and returns when it is on disk.
   public func flush() async throws {
-    if let snapshot = await follower.withLock({ $0 })?.snapshot() { try await writer.write(snapshot) }
+    try await save(.everything)
   }
 
   /// Saves what is pending, stops following, and closes the storage. If saving fails, all stays open for another try.
+  ///
+  /// A change that is made while it is saving is left out.
   public func close() async throws {
     try await flush()
     follower.withLock { $0.take() }?.stop()
     await writer.close()
   }
 
+  private func save(_ scope: SaveScope) async throws {
+    if let follower = follower.withLock({ $0 }) { try await writer.save(scope, from: follower) }
+  }
+
   private func follow<State, Action>(
     _ keyPath: KeyPath<State, Value>, of engine: Engine<State, Action>, delay: Duration
   ) {
-    let new: Follower<Value> = Follower(keyPath, of: engine, delay: delay, revisions: writer.revisions) { [self] in
+    let new: Follower<Value> = Follower(keyPath, of: engine, delay: delay, revisions: writer.revisions) {
+      [self] scope in
       Task.detached { [self] in
-        do { try await flush() } catch { onError(error) }
+        do { try await save(scope) } catch { onError(error) }
       }
     }
     follower.withLock { exchange(&$0, with: new) }?.stop()
