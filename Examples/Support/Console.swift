@@ -2,17 +2,22 @@ import Foundation
 
 /// Standard input and output for the examples.
 package enum Console {
-  /// Standard input's bytes, read on a thread of their own so that the main actor stays free.
+  /// Standard input's bytes, read off the main actor and only as they are asked for.
   package static func bytes() -> AsyncStream<[UInt8]> {
-    AsyncStream { continuation in
-      Thread.detachNewThread {
-        var buffer: [UInt8] = Array(repeating: 0, count: 4_096)
-        while case let count = read(STDIN_FILENO, &buffer, buffer.count), count > 0 || (count < 0 && errno == EINTR) {
-          if count > 0 { continuation.yield(Array(buffer[..<count])) }
-        }
-        continuation.finish()
+    let reads: DispatchQueue = DispatchQueue(label: "console.reads")
+    return AsyncStream {
+      await withCheckedContinuation { continuation in
+        reads.async { continuation.resume(returning: nextBytes(from: STDIN_FILENO)) }
       }
     }
+  }
+
+  /// Waits for bytes from a file or a socket. Returns `nil` at its end.
+  package static func nextBytes(from descriptor: Int32) -> [UInt8]? {
+    var buffer: [UInt8] = Array(repeating: 0, count: 4_096)
+    var count: Int
+    repeat { count = read(descriptor, &buffer, buffer.count) } while count < 0 && errno == EINTR
+    return count > 0 ? Array(buffer[..<count]) : nil
   }
 
   /// Writes at once, as `print` does not when output is piped.

@@ -28,14 +28,19 @@ struct Weather {
       display.publisher.withCurrent.state
     )
     .map { $1.render($0) }.sink(view.send)
-    let show: @MainActor (Display.Event?) async -> Bool = { event in
-      if let event { await display.dispatch(event) }
+    let show: @MainActor (Display.Event) async -> Bool = { event in
+      await display.dispatch(event)
       Console.say(view.value)
       return true
     }
     let refresh: @MainActor (String?) async -> Bool = { hint in
-      await WeatherLogic.refresh(weather, hint: hint, using: service)
-      return await show(nil)
+      do {
+        try await WeatherLogic.refresh(weather, hint: hint, using: service)
+        Console.say(view.value)
+      } catch {
+        Console.say("\(error)")
+      }
+      return true
     }
     Console.say(display.state.render(weather.state))
     await Console.runShell([

@@ -23,7 +23,6 @@ protocol WeatherService: Sendable {
 struct WeatherState: DefaultState, Codable, Equatable, Sendable {
   var city: String?
   var cache: [String: Report] = [:]
-  var problem: String?
 
   var report: Report? { city.flatMap { cache[$0] } }
 }
@@ -31,7 +30,6 @@ struct WeatherState: DefaultState, Codable, Equatable, Sendable {
 enum WeatherEvent: Sendable {
   case located(String)
   case fetched(Report, city: String)
-  case failed(String)
   case clockRead(Date)
 }
 
@@ -43,23 +41,17 @@ enum WeatherLogic {
   /// Does the impure part, and feeds what it learns to the store as events.
   @MainActor
   static func refresh(_ store: Store<WeatherState, WeatherEvent>, hint: String?, using service: some WeatherService)
-    async
+    async throws
   {
     await store.dispatch(.clockRead(service.now))
-    do {
-      let city: String = try await service.locate(hint)
-      await store.dispatch(.located(city))
-      if store.cache[city] == nil { await store.dispatch(.fetched(try await service.report(for: city), city: city)) }
-    } catch {
-      await store.dispatch(.failed("\(error)"))
-    }
+    let city: String = try await service.locate(hint)
+    await store.dispatch(.located(city))
+    if store.cache[city] == nil { await store.dispatch(.fetched(try await service.report(for: city), city: city)) }
   }
 
   @Sendable private static func place(_ state: WeatherState, _ event: WeatherEvent) -> WeatherState {
-    var state: WeatherState = state
-    if case .located(let city) = event { (state.city, state.problem) = (city, nil) }
-    if case .failed(let problem) = event { state.problem = problem }
-    return state
+    guard case .located(let city) = event else { return state }
+    return WeatherState(city: city, cache: state.cache)
   }
 
   @Sendable private static func cache(_ state: WeatherState, _ event: WeatherEvent) -> WeatherState {
@@ -89,11 +81,10 @@ struct Display: DefaultState, Codable, Equatable, Sendable {
 
   /// The one view of both stores.
   func render(_ weather: WeatherState) -> String {
-    if let problem = weather.problem { return problem }
     guard let city = weather.city else { return "No place yet. Try locate." }
     guard let report = weather.report else { return "\(city): no fresh report. Try fetch." }
     guard showsForecast else { return "\(city) now: \(report.current.sky), \(report.current.degrees) °C" }
-    guard (1...report.forecast.count).contains(day) else {
+    guard day >= 1 && day <= report.forecast.count else {
       return "\(city): the forecast covers \(report.forecast.count) days."
     }
     return "\(city), day \(day): \(report.forecast[day - 1].sky), \(report.forecast[day - 1].degrees) °C"

@@ -48,6 +48,18 @@ struct ChatNetworkTests {
     #expect(await texts(in: host, onceThereAre: 2) == ["general: fine", "general: again"])
   }
 
+  @Test func aSecondCallerIsToldToWaitAndIsHeardInItsTurn() async throws {
+    let listener: Socket = try .listening(on: 0)
+    let host: AppStore = await makeApp(.listener(listener))
+    let first: Socket = try .connected(to: listener.port)
+    let second: AppStore = await makeApp(.caller(port: listener.port))
+    #expect(await texts(in: second, onceThereAre: 1)?.first?.contains("talking to someone else") == true)
+    await second.room?.dispatch(.deliver("later"))
+    #expect(first.send(Array("sooner\n".utf8)))
+    first.hangUp()
+    #expect(await texts(in: host, onceThereAre: 2) == ["general: sooner", "general: later"])
+  }
+
   @Test func aPortInUseAndAnOverlongMessageAreRefused() throws {
     let listener: Socket = try .listening(on: 0)
     #expect(

@@ -23,16 +23,24 @@ struct SmallExampleTests {
     }
   }
 
-  @Test func weatherIsCachedUntilItExpiresAndBothStoresMakeTheView() async {
+  @Test func weatherIsCachedUntilItExpiresAndBothStoresMakeTheView() async throws {
     let weather: Store<WeatherState, WeatherEvent> = Store(interactor: WeatherLogic.reducers)
     for (now, fetched) in [(0.0, 0.0), (599, 0), (600, 600)] {
-      await WeatherLogic.refresh(weather, hint: "lisbon", using: TimedWeather(now: Date(timeIntervalSince1970: now)))
+      try await WeatherLogic.refresh(
+        weather, hint: "lisbon", using: TimedWeather(now: Date(timeIntervalSince1970: now)))
       #expect(weather.report?.fetchedAt.timeIntervalSince1970 == fetched)
     }
     let display: Store<Display, Display.Event> = Store(interactor: Display.reducers)
     #expect(display.state.render(weather.state) == "Lisbon now: clear, 16 °C")
     await display.dispatch(.showForecast(day: 2))
     #expect(display.state.render(weather.state) == "Lisbon, day 2: wind, 15 °C")
+    await #expect(throws: (any Error).self) {
+      try await WeatherLogic.refresh(
+        weather, hint: "Atlantis", using: TimedWeather(now: Date(timeIntervalSince1970: 601)))
+    }
+    #expect(display.state.render(weather.state) == "Lisbon, day 2: wind, 15 °C")
+    weather.cache["Lisbon"]?.forecast = []
+    #expect(display.state.render(weather.state) == "Lisbon: the forecast covers 0 days.")
   }
 
   @Test func jokesLoadFailAndFollowTheLatestPick() async throws {

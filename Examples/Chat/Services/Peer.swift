@@ -14,7 +14,11 @@ final class Peer: ChatService {
     let isSet: Atomic<Bool> = Atomic(false)
   }
 
+  private static let busyNotice: String = "(I am talking to someone else. What you send waits until they leave.)\n"
+
   private let role: Role
+  /// Those who called during a conversation, and have been told to wait.
+  private let waiting: Locked<[Socket]> = Locked([])
   private let socket: CurrentValue<Socket?> = CurrentValue(nil)
   private let writes: DispatchQueue = DispatchQueue(label: "chat.writes")
 
@@ -55,7 +59,7 @@ final class Peer: ChatService {
 
   private func converse(with output: FailableBroadcast<ConnectionEvent, any Error>, until cancellation: Flag) throws {
     let isCancelled: () -> Bool = { cancellation.isSet.load(ordering: .sequentiallyConsistent) }
-    var found: Socket?
+    var found: Socket? = waiting.withLock { $0.isEmpty ? nil : $0.removeFirst() }
     while found == nil && !isCancelled() {
       switch role {
       case .listener(let listener): found = listener.acceptPeer()
@@ -67,10 +71,20 @@ final class Peer: ChatService {
     socket.send(peer)
     defer { if socket.value === peer { socket.send(nil) } }
     var decoder: LineDecoder = LineDecoder()
-    while !isCancelled(), let bytes = peer.receive() {
+    while !isCancelled(), let bytes = receive(from: peer) {
       for line in decoder.decode(bytes) { output.send(Wire.decode(line)) }
     }
     for line in decoder.finish() { output.send(Wire.decode(line)) }
     throw NetworkError("The peer closed the connection.")
+  }
+
+  private func receive(from peer: Socket) -> [UInt8]? {
+    while case .listener(let listener) = role, waiting.withLock({ $0.count }) < 16, peer.isOutrun(by: listener),
+      let caller = listener.acceptPeer()
+    {
+      _ = caller.send(Array(Self.busyNotice.utf8))
+      waiting.withLock { $0.append(caller) }
+    }
+    return peer.receive()
   }
 }

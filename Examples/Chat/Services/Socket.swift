@@ -1,4 +1,5 @@
 import Cue
+import ExampleSupport
 import Foundation
 
 struct NetworkError: Error, Equatable, CustomStringConvertible {
@@ -63,12 +64,16 @@ final class Socket: Sendable {
     return Socket(descriptor: peer)
   }
 
+  /// Waits until this socket or `listener` has something to read. Returns true if only the listener has.
+  func isOutrun(by listener: Socket) -> Bool {
+    var requests: [pollfd] = [descriptor, listener.descriptor].map { pollfd(fd: $0, events: Int16(POLLIN), revents: 0) }
+    while poll(&requests, 2, -1) < 0 && errno == EINTR {}
+    return requests[0].revents == 0 && requests[1].revents != 0
+  }
+
   /// The next bytes, or `nil` once the connection has ended.
   func receive() -> [UInt8]? {
-    var buffer: [UInt8] = Array(repeating: 0, count: 4_096)
-    var count: Int
-    repeat { count = read(descriptor, &buffer, buffer.count) } while count < 0 && errno == EINTR
-    return count > 0 ? Array(buffer[..<count]) : nil
+    Console.nextBytes(from: descriptor)
   }
 
   /// Returns false if the connection has ended.

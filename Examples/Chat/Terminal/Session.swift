@@ -25,6 +25,7 @@ final class Session {
   private let presenter: Presenter
   private var unsent: [Int: (room: RoomStore, text: String)] = [:]
   private var sendCount: Int = 0
+  private var isLineFull: Bool = false
   private let unsentCount: CurrentValue<Int> = CurrentValue(0)
 
   init(store: AppStore, service: any ChatService, screen: Screen, presenter: Presenter) {
@@ -57,7 +58,7 @@ final class Session {
     for await bytes in Console.bytes() {
       for key in bytes.compactMap({ decoder.decode($0) }) {
         switch key {
-        case .text(let text): if screen.input.utf8.count < LineDecoder.limit { edit(screen.input + text) }
+        case .text(let text): type(text)
         case .backspace: edit(String(screen.input.dropLast()))
         case .clearLine: edit("")
         case .tab: await openNextRoom()
@@ -69,6 +70,14 @@ final class Session {
           if !line.allSatisfy(\.isWhitespace), await !handle(line) { return }
         }
       }
+    }
+  }
+
+  private func type(_ text: String) {
+    let fits: Bool = screen.input.utf8.count + text.utf8.count <= LineDecoder.limit
+    if fits { edit(screen.input + text) }
+    if !exchange(&isLineFull, with: !fits) && !fits {
+      screen.say("* A message has at most \(LineDecoder.limit) bytes, and the rest is left out. Send it in parts.")
     }
   }
 
