@@ -9,7 +9,8 @@ let package: Package = Package(
   name: "Cue",
   platforms: [.iOS(.v18), .macOS(.v15), .tvOS(.v18), .watchOS(.v11), .visionOS(.v2)],
   products: [
-    .library(name: "Cue", targets: ["Cue"]),
+    // The API check sees only the targets that a product names.
+    .library(name: "Cue", targets: ["Cue", "CueObservation", "CueHooks", "CueInteractors", "CueStore"]),
     .library(name: "CueTesting", targets: ["CueTesting"]),
     .library(name: "CueUI", targets: ["CueUI"]),
     .library(name: "CueCommands", targets: ["CueCommands"]),
