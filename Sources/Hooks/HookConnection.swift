@@ -19,9 +19,6 @@ package protocol HookConnection {
 }
 
 final class IteratorConnection<Iterator: AsyncIteratorProtocol>: HookConnection where Iterator.Element: Sendable {
-  /// A source that always has more would otherwise never let go of the executor.
-  private static var elementsPerTurn: Int { 64 }
-
   let subscription: Inbox?
   private var iterator: Iterator?
   private let handler: nonisolated(nonsending) (Iterator.Element) async throws -> Void
@@ -43,7 +40,7 @@ final class IteratorConnection<Iterator: AsyncIteratorProtocol>: HookConnection 
         driver.didHandle(throwing: error)
       }
       handled &+= 1
-      if handled.isMultiple(of: Self.elementsPerTurn) { await driver.yield(isolation: isolation) }
+      if handled.isMultiple(of: Inbox.elementsPerTurn) { await driver.yield(isolation: isolation) }
     }
   }
 }

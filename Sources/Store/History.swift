@@ -48,10 +48,10 @@ public final class History<Value: Sendable>: Observable {
     self.limit = max(1, limit)
     self.granularity = granularity
     recorded = [Entry(value: store.engine.read(keyPath, by: nil), cause: nil)]
-    restore = { [weak engine = store.engine] value, action in
+    restore = { [weak engine = store.engine, identity = ObjectIdentifier(lifetime)] value, action in
       guard let engine, engine.acceptsBindings else { return }
       if let action { engine.callOffAction(id: action) }
-      engine.change(keyPath, by: .store(.history)) { $0 = value }
+      engine.change(keyPath, by: .store(.history(identity))) { $0 = value }
     }
     store.engine.listen(during: lifetime.makeChild()) { [weak self] in
       if $0.kind == .write { self?.lastWriter = $0.author }
@@ -103,7 +103,7 @@ public final class History<Value: Sendable>: Observable {
   }
 
   private func record(_ value: Value) {
-    guard !isMoving, lastWriter?.label != "\(StoreWrite.history)", !isSame(value, recorded[current].value) else {
+    guard !isMoving, lastWriter?.history != ObjectIdentifier(lifetime), !isSame(value, recorded[current].value) else {
       return
     }
     let continuesStep: Bool =

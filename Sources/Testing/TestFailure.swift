@@ -28,10 +28,10 @@ public struct TestFailure: Error, CustomStringConvertible {
     self.init(kind: first.kind, (site.map { "\($0): " } ?? "") + (shown + rest).joined(separator: "\n"))
   }
 
-  static func stuck(on run: Run, timeLimit: Duration) -> TestFailure {
+  static func stuck(on run: Run, timeLimit: Duration, deadlines: Int) -> TestFailure {
     TestFailure(
-      kind: .deadlock,
-      "The test waited for an action that did not end (the limit is \(timeLimit) of real time, or 100000 deadlines):\n"
+      kind: run.isWaiting(on: [.clock]) ? .livelock : .deadlock,
+      "The test waited for an action that did not end (the limit is \(timeLimit) of real time, or \(deadlines) deadlines):\n"
         + list(run.withBlockers))
   }
 

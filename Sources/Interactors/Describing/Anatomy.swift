@@ -96,6 +96,7 @@ protocol KeyedContents {
 
   var count: Int { get }
   var isSet: Bool { get }
+  var hasComparableKeys: Bool { get }
   /// The entries, in a stable order.
   var sortedEntries: [(key: Any, value: Any)] { get }
   /// The entries that may differ in `other`, in a stable order.
@@ -104,6 +105,7 @@ protocol KeyedContents {
 
 extension Dictionary: KeyedContents {
   var isSet: Bool { false }
+  var hasComparableKeys: Bool { Key.self is any Comparable.Type }
   var sortedEntries: [(key: Any, value: Any)] { stablySorted(Array(self), by: \.key).map { ($0.key, $0.value) } }
 
   func candidates(in other: any KeyedContents) -> [Change] {
@@ -117,6 +119,7 @@ extension Dictionary: KeyedContents {
 
 extension Set: KeyedContents {
   var isSet: Bool { true }
+  var hasComparableKeys: Bool { Element.self is any Comparable.Type }
   var sortedEntries: [(key: Any, value: Any)] { stablySorted(Array(self), by: \.self).map { ($0, $0) } }
 
   func candidates(in other: any KeyedContents) -> [Change] {
@@ -133,5 +136,5 @@ private func stablySorted<Item, Key>(_ items: [Item], by key: (Item) -> Key) -> 
     items.sorted { unsafeBitCast(key($0), to: Ordered.self) < unsafeBitCast(key($1), to: Ordered.self) }
   }
   if let comparable = Key.self as? any Comparable.Type { return sorted(as: comparable) }
-  return items.map { (name: Dump.line(key($0)), item: $0) }.sorted { $0.name < $1.name }.map(\.item)
+  return items.map { (name: Dump.sortKey(key($0)), item: $0) }.sorted { $0.name < $1.name }.map(\.item)
 }

@@ -9,7 +9,8 @@ package struct Dump {
 
   /// How many more values may be written.
   private var budget: Int
-  private let isSingleLine: Bool
+  private var isSingleLine: Bool
+  private var isSortKey: Bool = false
   private var openObjects: Set<ObjectIdentifier> = []
 
   package static func lines(_ value: Any) -> [String] {
@@ -21,6 +22,12 @@ package struct Dump {
   package static func line(_ value: Any) -> String {
     var dump: Dump = Dump(budget: 40, isSingleLine: true)
     return dump.render(value, depth: 0).joined().shortened(to: 200)
+  }
+
+  /// A text to order keys by. It leaves out what would need such texts in turn, as that could lead back to `value`.
+  static func sortKey(_ value: Any) -> String {
+    var dump: Dump = Dump(budget: 40, isSingleLine: true, isSortKey: true)
+    return dump.render(value, depth: 0).joined()
   }
 
   /// An error's own description if it has one, and otherwise its type and contents.
@@ -46,16 +53,26 @@ package struct Dump {
     case .record(let name, let fields, let object):
       guard object.map({ openObjects.insert($0).inserted }) ?? true else { return ["\(name)(<cycle>)"] }
       defer { if let object { openObjects.remove(object) } }
-      return render("\(name)(", ")", count: fields.count, depth: depth) { fields[$0] }
+      return render("\(name)(", ")", count: fields.count, depth: depth) {
+        Self.labelled($0.render(fields[$1].value, depth: depth + 1), fields[$1].label)
+      }
     case .list(let list):
-      return render("[", "]", count: list.count, depth: depth) { (nil, list.element(at: $0)) }
+      return render("[", "]", count: list.count, depth: depth) { $0.render(list.element(at: $1), depth: depth + 1) }
     case .keyed(let keyed):
       guard keyed.count > 0 else { return [keyed.isSet ? "Set([])" : "[:]"] }
+      guard !isSortKey || keyed.hasComparableKeys else { return ["[\(keyed.count)]"] }
       let entries: [(key: Any, value: Any)] = keyed.sortedEntries
       return render(keyed.isSet ? "Set([" : "[", keyed.isSet ? "])" : "]", count: entries.count, depth: depth) {
-        (keyed.isSet ? nil : Self.line(entries[$0].key), entries[$0].value)
+        let label: String? = keyed.isSet ? nil : $0.renderKey(entries[$1].key, depth: depth + 1)
+        return Self.labelled($0.render(entries[$1].value, depth: depth + 1), label)
       }
     }
+  }
+
+  private mutating func renderKey(_ key: Any, depth: Int) -> String {
+    let wasSingleLine: Bool = exchange(&isSingleLine, with: true)
+    defer { isSingleLine = wasSingleLine }
+    return render(key, depth: depth).joined().shortened(to: 200)
   }
 
   private func render(_ text: String) -> [String] {
@@ -66,13 +83,12 @@ package struct Dump {
   }
 
   private mutating func render(
-    _ open: String, _ close: String, count: Int, depth: Int, field: (Int) -> Anatomy.Field
+    _ open: String, _ close: String, count: Int, depth: Int, part: (inout Dump, Int) -> [String]
   ) -> [String] {
     guard depth < Self.depthLimit || count == 0 else { return [open + "…" + close] }
     var parts: [[String]] = []
     while parts.count < min(count, Self.elementLimit) && budget > 0 {
-      let (label, value): Anatomy.Field = field(parts.count)
-      parts.append(Self.labelled(render(value, depth: depth + 1), label))
+      parts.append(part(&self, parts.count))
     }
     if parts.count < count { parts.append(["… \(count - parts.count) more"]) }
     let lines: [String] = parts.flatMap { $0 }

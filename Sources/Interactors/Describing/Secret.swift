@@ -8,12 +8,18 @@
 /// It hides the value from readers only: encoding it writes the value as it is.
 @propertyWrapper
 public struct Secret<Value>: CustomStringConvertible, CustomReflectable {
+  private var value: Value
+
   /// The hidden value.
-  public var wrappedValue: Value
+  public var wrappedValue: Value {
+    // Not stored, so that a hook on it counts as one on a computed field, whose elements are not logged.
+    get { value }
+    _modify { yield &value }
+  }
 
   /// Hides a value.
   public init(wrappedValue: Value) {
-    self.wrappedValue = wrappedValue
+    value = wrappedValue
   }
 
   /// `<secret>`.
@@ -38,7 +44,7 @@ extension Secret: Encodable where Value: Encodable {
 extension Secret: Decodable where Value: Decodable {
   /// Decodes the value itself.
   public init(from decoder: any Decoder) throws {
-    wrappedValue = try decoder.singleValueContainer().decode(Value.self)
+    value = try decoder.singleValueContainer().decode(Value.self)
   }
 }
 

@@ -102,7 +102,7 @@ extension Node {
   final func recordFiring(of run: HookRun, element: any Sendable) {
     runtime.lastSerial &+= 1
     run.madeExtras.author = author(ofHook: run.subject, serial: runtime.lastSerial)
-    record(.fired(element), by: author(of: run))
+    record(.fired(run.subscription?.mayRevealSecrets == true ? nil : element), by: author(of: run))
     runtime.catchUp()
   }
 
@@ -125,6 +125,7 @@ extension Node {
     switch accessor {
     case .handle(let run), .cleanUp(let run): author(of: run)
     case .binding: author(role: .binding, label: "a binding")
+    case .store(.history(let history)): StoreEvent.Author(role: .store, label: "history", history: history, path: path)
     case .store(let write): author(role: .store, label: "\(write)")
     case .parent: author(role: .store, label: "the parent")
     }

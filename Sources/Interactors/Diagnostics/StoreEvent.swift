@@ -19,7 +19,7 @@ public struct StoreEvent: Sendable {
     public static let action: Kind = Kind(rawValue: 1 << 1)
     /// An action has ended, or will never run. See ``StoreEvent/outcome`` and ``StoreEvent/duration``.
     public static let outcome: Kind = Kind(rawValue: 1 << 2)
-    /// A hook is about to handle ``StoreEvent/value``.
+    /// A hook is about to handle ``StoreEvent/value``, which is withheld if it comes from a computed or wrapped field.
     public static let hook: Kind = Kind(rawValue: 1 << 3)
     /// A hook's status has become ``StoreEvent/value``.
     public static let hookStatus: Kind = Kind(rawValue: 1 << 4)
@@ -45,6 +45,7 @@ public struct StoreEvent: Sendable {
     package var subject: (any Sendable)?
     package var label: String = ""
     package var site: CallSite?
+    package var history: ObjectIdentifier?
     /// Tells runs apart within one root store. It is 0 for a binding and for the store itself.
     public package(set) var id: Int = 0
     /// The way from the root store to the child that it belongs to; empty for the root.
@@ -72,7 +73,7 @@ public struct StoreEvent: Sendable {
     case initial(any Sendable)
     case started
     case ended(ActionOutcome, after: Duration, reason: CallOffReason?)
-    case fired(any Sendable)
+    case fired((any Sendable)?)
     case hookStatus(HookStatus)
     case changed(old: any Sendable, new: any Sendable)
     case fenced(request: String, reason: String)
@@ -104,7 +105,8 @@ public struct StoreEvent: Sendable {
   /// The state, element, status, event or issue, as ``kind`` says. A write in a child carries the child's state.
   public var value: (any Sendable)? {
     switch detail {
-    case .initial(let value), .fired(let value), .emitted(let value), .changed(_, let value): value
+    case .initial(let value), .emitted(let value), .changed(_, let value): value
+    case .fired(let element): element
     case .hookStatus(let status): status
     case .issue(let issue): issue
     case .started, .ended, .fenced: nil
@@ -134,7 +136,7 @@ extension StoreEvent: CustomStringConvertible {
         + (author.site.map { " at \($0)" } ?? "")
     case .ended(let outcome, let duration, let reason):
       "\(author.name) \(outcome.summary) after \(duration.inMilliseconds)" + (reason.map { ": \($0.rawValue)" } ?? "")
-    case .fired(let element): "\(author.name) fired with \(Dump.line(element))"
+    case .fired(let element): "\(author.name) fired" + (element.map { " with \(Dump.line($0))" } ?? "")
     case .hookStatus(let status): "\(author.name) is \(status.summary)"
     case .changed: "\(author.name) wrote"
     case .fenced(let request, let reason): "\(author.name): dropped \(request), because \(reason)"

@@ -26,7 +26,9 @@ package enum Accessor {
 
 @usableFromInline
 package enum StoreWrite: Sendable {
-  case reset, dismissal, sharing, history
+  case reset, dismissal, sharing
+  /// An undo or a redo, by the history that this identifies.
+  case history(ObjectIdentifier)
 }
 
 extension Node {
@@ -93,7 +95,11 @@ extension Node {
     if hasStaleFields { refresh(range) }
     var needsCommit: Bool = false
     if !accessor.isParent {
-      if extras?.attachment != nil { warnAncestors(of: range, kind: kind, by: accessor) }
+      if extras?.attachment != nil {
+        // A child is committed ahead of its ancestors, so that the event of a write comes before any news of it.
+        if runtime.isRecording || observers != nil { scheduleCommit(by: accessor) }
+        warnAncestors(of: range, kind: kind, by: accessor)
+      }
       if runtime.isRecording { needsCommit = recordWrite(by: accessor) }
     }
     if let observers, observers.willWrite(range, kind: kind) {

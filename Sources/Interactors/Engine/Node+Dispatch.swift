@@ -51,7 +51,7 @@ extension Node {
   /// Takes in a run that its caller will run in its own task. Returns false if it has to be submitted instead.
   @usableFromInline
   final func beginInCallersTask(_ run: Run) -> Bool {
-    guard runtime.canStartNow, !isClosed, extras?.attachment == nil else { return false }
+    guard runtime.canStartNow, !runtime.needsDriving, !isClosed, extras?.attachment == nil else { return false }
     register(run)
     run.borrowsTask = true
     run.phase = .running

@@ -26,6 +26,8 @@ package final class HookRecord: @unchecked Sendable {
     self.describe = describe
   }
 
+  package var currentRun: Run? { run }
+
   /// The status, for a view that should be told when it changes.
   package var trackedStatus: HookStatus {
     Beacon.access(&beacon)

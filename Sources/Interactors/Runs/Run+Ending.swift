@@ -61,7 +61,8 @@ extension Run {
   ) async -> ActionOutcome {
     guard !isResolved else { return result }
     return await withTaskCancellationHandler {
-      await outcome(isolation: isolation)
+      if runtime.needsDriving && awaiter == nil { await runtime.host.drive(until: self) }
+      return await outcome(isolation: isolation)
     } onCancel: {
       if awaiter?.isRevoked != true { cancelForCaller() }
     }

@@ -7,6 +7,9 @@ package protocol Host: AnyObject, Sendable {
   /// Whether `Task.immediate`, where the system has it, starts a task as `start` would.
   var usesImmediateTasks: Bool { get }
 
+  /// Whether its tasks make progress only while someone drives them.
+  var needsDriving: Bool { get }
+
   /// Starts a task and runs it to its first suspension. Called on the executor.
   func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never>
 
@@ -27,6 +30,8 @@ package protocol Host: AnyObject, Sendable {
 }
 
 extension Host {
+  package var needsDriving: Bool { false }
+
   package func subscribe(for run: Run, _ body: () -> Void) { body() }
   package nonisolated(nonsending) func drive(until run: Run) async {}
   package func random() -> Double { .random(in: 0..<1) }

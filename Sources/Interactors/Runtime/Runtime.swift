@@ -22,6 +22,7 @@ package final class Runtime: @unchecked Sendable {
   let isReleased: Atomic<Bool> = Atomic(false)
 
   let usesImmediateTasks: Bool
+  let needsDriving: Bool
   /// Whether the agenda has anything for `catchUp`.
   @usableFromInline @exclusivity(unchecked) var hasWork: Bool = false
   @exclusivity(unchecked) var isReadingMail: Bool = false
@@ -40,6 +41,7 @@ package final class Runtime: @unchecked Sendable {
     executor = host.executor
     self.host = host
     usesImmediateTasks = host.usesImmediateTasks
+    needsDriving = host.needsDriving
     givenTimekeeper = type(of: clock) == ContinuousClock.self ? nil : StoreClock(clock).timekeeper
     self.onError = onError
   }

@@ -27,6 +27,8 @@ protocol AnyChannel: Watcher {
 /// `admittedAfter` is touched only on the store's executor.
 final class Subscriber: @unchecked Sendable {
   let wantsCurrent: Bool
+  /// Ended once the current value has been sent.
+  let promise: Lifetime?
   /// The number of announcements made before it was admitted.
   @exclusivity(unchecked) var admittedAfter: Int = .max
   private let lifetime: Lifetime
@@ -37,6 +39,7 @@ final class Subscriber: @unchecked Sendable {
 
   init<Value>(sink: Sink<Value, Never>, origin: ObserverOrigin, wantsCurrent: Bool) {
     (lifetime, finishSink, self.origin, self.wantsCurrent) = (sink.lifetime, sink.finish, origin, wantsCurrent)
+    promise = wantsCurrent ? sink.lifetime.provenance?.promiseElement(during: sink.lifetime) : nil
     send = { [send = sink.send, ticket = Ticket(lane: Lane(.state))] in
       send($0.assumingMemoryBound(to: Value.self).pointee, ticket)
     }
@@ -76,7 +79,10 @@ final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChan
     guard newcomers.contains(where: { $0.wantsCurrent }) else { return nil }
     return Delivery { [value] feedback in
       withUnsafePointer(to: value) { value in
-        for newcomer in newcomers where newcomer.wantsCurrent { newcomer.receive(value, through: feedback) }
+        for newcomer in newcomers where newcomer.wantsCurrent {
+          newcomer.receive(value, through: feedback)
+          newcomer.promise?.end()
+        }
       }
     }
   }

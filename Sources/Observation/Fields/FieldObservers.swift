@@ -40,6 +40,8 @@ package final class FieldObservers: @unchecked Sendable {
     _ sink: Sink<Value, Never>, to keyPath: KeyPath<State, Value>, in state: UnsafePointer<State>,
     startingWithCurrent: Bool, origin: ObserverOrigin, wake: @escaping @Sendable () -> Void
   ) {
+    if ByteRange(keyPath) == nil { sink.lifetime.provenance?.markAsSensitive() }
+    let subscriber: Subscriber = Subscriber(sink: sink, origin: origin, wantsCurrent: startingWithCurrent)
     let joined: (channel: Channel<State, Value>, key: Int)? = shared.withLock { shared in
       guard !shared.isFinished else { return nil }
       let channel: Channel<State, Value> =
@@ -47,7 +49,7 @@ package final class FieldObservers: @unchecked Sendable {
       shared.channels[keyPath] = channel
       shared.note(channel)
       newsFlag.store(true, ordering: .sequentiallyConsistent)
-      return (channel, channel.add(Subscriber(sink: sink, origin: origin, wantsCurrent: startingWithCurrent)))
+      return (channel, channel.add(subscriber))
     }
     guard let (channel, key) = joined else { return sink.finish(nil) }
     sink.lifetime.onEnd { [self] in

@@ -41,6 +41,11 @@ extension Flow {
     self = Flow { $0.finish(nil) }.prepend(contentsOf: elements)
   }
 
+  /// The same, where nothing else says what `Failure` is.
+  public init(elements: [Element]) where Failure == Never {
+    self = Flow { $0.finish(nil) }.prepend(contentsOf: elements)
+  }
+
   /// Bridges a callback or delegate API.
   ///
   /// `start` runs for each subscription, as it begins. It sends to the broadcast it is given, from any thread, and

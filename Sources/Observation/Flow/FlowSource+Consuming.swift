@@ -47,8 +47,11 @@ extension FlowSource where Failure == Never {
     var iterator: Flow<Element, Never>.Iterator = flow.makeAsyncIterator()
     lifetime.onEnd { [subscription = iterator.subscription] in subscription.cancel() }
     Task { [weak object] in
-      while let element = await iterator.next(isolation: MainActor.shared), !lifetime.hasEnded, let object {
-        object[keyPath: keyPath] = element
+      var assigned: Int = 0
+      while let element = await iterator.next(isolation: MainActor.shared), !lifetime.hasEnded, object != nil {
+        object?[keyPath: keyPath] = element
+        assigned &+= 1
+        if assigned.isMultiple(of: Inbox.elementsPerTurn) { await Task.yield() }
       }
       lifetime.end()
     }

@@ -17,7 +17,10 @@ package final class Inbox: Sendable {
     }
   }
 
-  let lifetime: Lifetime = Lifetime()
+  /// How many elements a consumer on a shared executor takes before it lets other work have a turn.
+  package static let elementsPerTurn: Int = 64
+
+  let lifetime: Lifetime = Lifetime(provenance: Provenance())
   private let state: Locked<State> = Locked(State())
 
   func makeSink<Element, Failure>() -> Sink<Element, Failure> {
@@ -26,6 +29,9 @@ package final class Inbox: Sendable {
 
   /// How many elements have arrived so far.
   package var arrivals: Int { state.withLock { $0.arrivals } }
+
+  /// Whether its elements have to be kept out of logs.
+  package var mayRevealSecrets: Bool { lifetime.provenance?.mayRevealSecrets == true }
 
   package func cancel() {
     close(with: nil, discarding: true)

@@ -15,6 +15,9 @@ final class Lane: @unchecked Sendable {
 
   var isFull: Bool { backlog.load(ordering: .sequentiallyConsistent) >= buffering.capacity }
 
+  /// Whether a sender is waiting for room.
+  var isHoldingBack: Bool { waiters.withLock { $0.count > 0 } }
+
   func ticket<Element: Sendable>(for element: Element, onDrop: (@Sendable (Element) -> Void)?) -> Ticket {
     guard let onDrop else { return Ticket(lane: self) }
     return Ticket(lane: self) { onDrop(element) }

@@ -88,26 +88,6 @@ extension FlowSource {
     }
   }
 
-  /// Each element with the latest of `other`. Elements that come before `other`'s first are left out.
-  public func withLatestFrom<Other: Sendable>(
-    _ other: some FlowSource<Other, Failure>
-  ) -> Flow<(Element, Other), Failure> {
-    Flow { [flow, other = other.flow] sink in
-      Stage(Other?.none, into: sink).run { stage in
-        stage.attach(other) { stage, latest, _ in
-          stage.state = .some(latest)
-        } onFinish: { stage, failure in
-          if failure != nil { stage.finish(failure) }
-        }
-        stage.attach(flow) { stage, element, ticket in
-          if let latest = stage.state { stage.send((element, latest), ticket) }
-        } onFinish: {
-          $0.finish($1)
-        }
-      }
-    }
-  }
-
   /// The elements of the flow made from the latest element. Each new element unsubscribes from the flow before.
   ///
   /// Elements sent before a switch still reach a consumer that is behind, ahead of the new ones; in a hook,

@@ -67,14 +67,24 @@ extension FlowSource {
   }
 
   /// The same elements, failing with ``FlowTimeout`` if `limit` passes before the first or between two.
+  ///
+  /// A source that is waiting for a slow consumer is not timed out.
   public func timeout(
     after limit: Duration, clock: some Clock<Duration> = ContinuousClock()
   ) -> Flow<Element, any Error> {
     let timekeeper: any Timekeeper = StoreClock(clock).timekeeper
     return Flow { [flow] sink in
-      let stage: Stage<Void, Element, any Error> = Stage((), into: sink, timekeeper: timekeeper)
-      stage.onAlarm = { $0.finish(FlowTimeout(limit: limit)) }
+      let stage: Stage<(lane: Lane?, wasHeldBack: Bool), Element, any Error> = Stage(
+        (nil, false), into: sink, timekeeper: timekeeper)
+      stage.onAlarm = { stage in
+        let isHeldBack: Bool = stage.state.lane?.isHoldingBack == true
+        guard exchange(&stage.state.wasHeldBack, with: isHeldBack) || isHeldBack else {
+          return stage.finish(FlowTimeout(limit: limit))
+        }
+        stage.deadline = timekeeper.elapsed + limit
+      }
       stage.attach(flow) { stage, element, ticket in
+        stage.state = (ticket.lane, false)
         stage.deadline = timekeeper.elapsed + limit
         stage.send(element, ticket)
       } onFinish: {
@@ -88,25 +98,49 @@ extension FlowSource {
     count: Int, window: (interval: Duration, timekeeper: any Timekeeper)?
   ) -> Flow<[Element], Failure> {
     Flow { [flow] sink in
-      let stage: Stage<([Element], Ticket)?, [Element], Failure> = Stage(
-        nil, into: sink, timekeeper: window?.timekeeper)
-      stage.onAlarm = { $0.sendHeld() }
+      let stage: Stage<Batch<Element>?, [Element], Failure> = Stage(nil, into: sink, timekeeper: window?.timekeeper)
+      let sendBatch: @Sendable (Stage<Batch<Element>?, [Element], Failure>) -> Void = { stage in
+        if let batch = stage.state.take() { stage.send(batch.elements, batch.ticket) }
+      }
+      stage.onAlarm = sendBatch
       stage.attach(flow) { stage, element, ticket in
         if stage.state == nil {
-          stage.state = ([], Ticket(lane: ticket.lane))
+          stage.state = Batch(lane: ticket.lane)
           stage.deadline = window.map { $0.timekeeper.elapsed + $0.interval }
         }
-        // A batch may be dropped only if all of it came from one source that allows silent drops.
-        if stage.state?.1.lane !== ticket.lane || ticket.reportDrop != nil { stage.state?.1 = .lossless }
-        stage.state?.0.append(element)
-        guard stage.state?.0.count ?? 0 >= count else { return }
+        stage.state?.add(element, ticket)
+        guard stage.state?.elements.count ?? 0 >= count else { return }
         stage.deadline = nil
-        stage.sendHeld()
+        sendBatch(stage)
       } onFinish: { stage, failure in
-        stage.sendHeld()
+        sendBatch(stage)
         stage.finish(failure)
       }
     }
+  }
+}
+
+/// Collected elements, which stay under their source's bound only if they all have the same source.
+private struct Batch<Element> {
+  private(set) var elements: [Element] = []
+  private var lane: Lane?
+  private var mayOverflow: Bool = true
+  private var dropReports: [@Sendable () -> Void] = []
+
+  init(lane: Lane?) {
+    self.lane = lane
+  }
+
+  var ticket: Ticket {
+    guard !dropReports.isEmpty else { return Ticket(lane: lane, mayOverflow: mayOverflow) }
+    return Ticket(lane: lane, mayOverflow: mayOverflow) { [dropReports] in for report in dropReports { report() } }
+  }
+
+  mutating func add(_ element: Element, _ ticket: Ticket) {
+    elements.append(element)
+    if ticket.lane !== lane { lane = nil }
+    if !ticket.mayOverflow { mayOverflow = false }
+    if let report = ticket.reportDrop { dropReports.append(report) }
   }
 }
 

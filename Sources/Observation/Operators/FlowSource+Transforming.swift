@@ -85,6 +85,8 @@ extension FlowSource {
   }
 
   /// The same elements under another bound. `onDrop` gets each one that the consumer will not see.
+  ///
+  /// The source's own bound no longer applies, so nothing holds it back: not even `sendWhenReady` waits for this consumer.
   public func buffer(
     _ buffering: Buffering, onDrop: @escaping @Sendable (Element) -> Void
   ) -> Flow<Element, Failure> {

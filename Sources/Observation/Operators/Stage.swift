@@ -40,10 +40,11 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
   /// Subscribes to `source`, whose events run as steps. Ending the returned lifetime silences it at once.
   @discardableResult
   func attach<Input, InputFailure>(
-    _ source: Flow<Input, InputFailure>, onElement: @escaping @Sendable (Stage, Input, Ticket) -> Void,
+    _ source: Flow<Input, InputFailure>, provenance: Provenance? = nil,
+    onElement: @escaping @Sendable (Stage, Input, Ticket) -> Void,
     onFinish: @escaping @Sendable (Stage, InputFailure?) -> Void
   ) -> Lifetime {
-    let input: Lifetime = lifetime.makeChild()
+    let input: Lifetime = lifetime.makeChild(provenance: provenance)
     guard !input.hasEnded else { return input }
     let sink: Sink<Input, InputFailure> = Sink(lifetime: input) { element, ticket in
       self.run { if !input.hasEnded { onElement($0, element, ticket) } }

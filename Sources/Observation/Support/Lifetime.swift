@@ -8,8 +8,12 @@ package final class Lifetime: Sendable {
 
   private let ended: Atomic<Bool> = Atomic(false)
   private let tearDowns: Locked<Roster<TearDown>> = Locked(Roster())
+  /// Passed on to children, and so to every source of a subscription.
+  let provenance: Provenance?
 
-  package init() {}
+  package init(provenance: Provenance? = nil) {
+    self.provenance = provenance
+  }
 
   package var hasEnded: Bool { ended.load(ordering: .acquiring) }
 
@@ -19,8 +23,8 @@ package final class Lifetime: Sendable {
   }
 
   /// A lifetime that ends with this one at the latest, and leaves nothing here when it ends sooner.
-  package func makeChild() -> Lifetime {
-    let child: Lifetime = Lifetime()
+  package func makeChild(provenance: Provenance? = nil) -> Lifetime {
+    let child: Lifetime = Lifetime(provenance: provenance ?? self.provenance)
     if let key = add({ child.end() }) {
       child.onEnd { [weak self] in _ = self?.tearDowns.withLock { $0.remove(key) } }
     }

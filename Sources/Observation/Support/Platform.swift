@@ -32,6 +32,10 @@ package enum Platform {
 
   package static var threadIdentifier: UInt { withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) } }
 
+  static func yieldThread() {
+    sched_yield()
+  }
+
   package static func bytesMatch(_ first: UnsafeRawPointer, _ second: UnsafeRawPointer, count: Int) -> Bool {
     memcmp(first, second, count) == 0
   }

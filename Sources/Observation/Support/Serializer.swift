@@ -5,13 +5,22 @@ struct Effect {
 /// Runs effects one at a time, in the order they were decided, with no lock held and no thread blocked.
 ///
 /// The caller that finds it idle runs its own effect and any that arrive meanwhile; a re-entrant or concurrent caller
-/// leaves its effect and returns.
+/// leaves its effect and returns. A runner that another thread keeps busy hands the work over to that thread, or a
+/// flood could hold the main actor here for ever.
 final class Serializer<Shared>: Sendable {
   private struct State {
     var shared: Shared
-    var isRunning: Bool = false
+    /// The thread that is running effects.
+    var runner: UInt?
     var backlog: Queue<Effect> = Queue()
+    /// Whether another thread has left an effect since the last offer.
+    var hasCompany: Bool = false
+    /// Whether the runner is between effects, and the next caller is to take its place.
+    var isOnOffer: Bool = false
   }
+
+  /// How many effects a runner takes on before it looks for relief.
+  private static var stint: Int { 64 }
 
   private let state: Locked<State>
 
@@ -25,30 +34,46 @@ final class Serializer<Shared>: Sendable {
 
   /// Calls `decide` under the lock, and runs the effect it returns in its turn.
   func submit(_ decide: (inout Shared) -> Effect?) {
+    let thread: UInt = Platform.threadIdentifier
     var next: Effect? = state.withLock { state in
       guard let effect = decide(&state.shared) else { return nil }
-      guard !state.isRunning else {
-        state.backlog.append(effect)
-        return nil
+      guard state.runner != nil else {
+        state.runner = thread
+        return effect
       }
-      state.isRunning = true
-      return effect
+      state.backlog.append(effect)
+      if state.runner != thread { state.hasCompany = true }
+      guard state.isOnOffer else { return nil }
+      (state.runner, state.hasCompany, state.isOnOffer) = (thread, false, false)
+      return state.backlog.popFirst()
     }
+    var count: Int = 0
     while let effect = next {
-      effect.run()
+      count += 1
+      if count <= Self.stint {
+        effect.run()
+      } else if handOver(from: thread, within: ContinuousClock().measure(effect.run)) {
+        return
+      }
       next = state.withLock { state in
-        state.isRunning = !state.backlog.isEmpty
+        if state.backlog.isEmpty { state.runner = nil }
         return state.backlog.popFirst()
       }
     }
   }
-}
 
-/// A mutable value that is touched by one caller at a time. Each user states what serialises its callers.
-package final class Confined<Value>: @unchecked Sendable {
-  @exclusivity(unchecked) package var value: Value
-
-  package init(_ value: Value) {
-    self.value = value
+  /// A thread that sends faster than effects run is back within the time that one took. Returns false if none is.
+  private func handOver(from thread: UInt, within time: Duration) -> Bool {
+    let isOnOffer: Bool = state.withLock { state in
+      state.isOnOffer = exchange(&state.hasCompany, with: false)
+      return state.isOnOffer
+    }
+    guard isOnOffer else { return false }
+    let deadline: ContinuousClock.Instant = .now + min(time, .milliseconds(1))
+    repeat { Platform.yieldThread() } while .now < deadline && state.withLock({ $0.runner == thread })
+    return state.withLock { state in
+      if state.runner == thread { state.isOnOffer = false }
+      return state.runner != thread
+    }
   }
 }

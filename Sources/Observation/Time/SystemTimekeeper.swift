@@ -1,12 +1,12 @@
-/// Keeps real time. Its sleepers share one system timer, set for the earliest of them.
+/// Keeps real time. Its sleepers share system timers, and only the earliest of them needs one.
 ///
 /// The runtime's own sleep costs a timer each, and keeps it until its deadline even when it is cancelled. A search that
 /// is replaced on each key would pay both.
 package final class SystemTimekeeper: Timekeeper {
   private struct State {
     var sleepers: AlarmHeap = AlarmHeap()
-    /// Left set when its sleeper is cancelled, for the next one to use.
-    var timer: (time: Duration, task: Task<Void, Never>)?
+    /// The earliest is last. One stays set when its sleeper is cancelled or overtaken, for later sleepers to use.
+    var timers: [(time: Duration, task: Task<Void, Never>)] = []
   }
 
   private static let origin: ContinuousClock.Instant = .now
@@ -17,7 +17,7 @@ package final class SystemTimekeeper: Timekeeper {
   package init() {}
 
   deinit {
-    state.withLock { $0.timer }?.task.cancel()
+    for timer in state.withLock({ $0.timers }) { timer.task.cancel() }
   }
 
   package var elapsed: Duration { Self.origin.duration(to: .now) }
@@ -46,15 +46,13 @@ package final class SystemTimekeeper: Timekeeper {
   }
 
   private func add(_ sleeper: Alarm, _ continuation: UnsafeContinuation<Void, Never>) {
-    var replaced: Task<Void, Never>?
     let isAdded: Bool = state.withLock { state in
       guard !sleeper.isCancelled else { return false }
       sleeper.ring = { continuation.resume() }
       state.sleepers.add(sleeper)
-      replaced = setTimer(in: &state)
+      setTimer(in: &state)
       return true
     }
-    replaced?.cancel()
     if !isAdded { continuation.resume() }
   }
 
@@ -68,22 +66,22 @@ package final class SystemTimekeeper: Timekeeper {
 
   private func ring(timerSetFor time: Duration) {
     let now: Duration = max(time, elapsed)
-    let (due, replaced): ([Alarm], Task<Void, Never>?) = state.withLock { state in
-      if state.timer?.time == time { state.timer = nil }
-      return (state.sleepers.removeAll(dueBy: now), setTimer(in: &state))
+    let due: [Alarm] = state.withLock { state in
+      while let timer = state.timers.last, timer.time <= now { state.timers.removeLast() }
+      defer { setTimer(in: &state) }
+      return state.sleepers.removeAll(dueBy: now)
     }
-    replaced?.cancel()
     for sleeper in due { sleeper.ring() }
   }
 
-  /// Sees to it that the timer rings no later than the earliest deadline. Returns the task of a timer that it replaced.
-  private func setTimer(in state: inout State) -> Task<Void, Never>? {
-    guard let time = state.sleepers.earliest, state.timer.map({ time < $0.time }) ?? true else { return nil }
+  /// Sees to it that a timer rings no later than the earliest deadline.
+  private func setTimer(in state: inout State) {
+    guard let time = state.sleepers.earliest, state.timers.last.map({ time < $0.time }) ?? true else { return }
     // It may wake sleepers of any priority, and does nothing else.
     let task: Task<Void, Never> = Task.detached(priority: .high) { [weak self] in
       guard (try? await Self.direct.sleep(until: time, tolerance: nil, interruption: nil)) != nil else { return }
       self?.ring(timerSetFor: time)
     }
-    return exchange(&state.timer, with: (time, task))?.task
+    state.timers.append((time, task))
   }
 }

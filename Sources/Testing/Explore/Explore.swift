@@ -42,7 +42,7 @@ public func explore(
 ) async throws {
   let script: Decisions = Decisions(.scripted(try ReplayToken.decode(token)))
   let trial: Trial = await Trial(
-    script, limits: Trial.Limits(steps: stepLimit, time: Exploration.timeLimit), tellingStory: true, body: body)
+    script, limits: Trial.Limits(steps: stepLimit), tellingStory: true, body: body)
   guard trial.decisions.followedScript else {
     throw ExplorationFailure(
       kind: .badToken, token: token, schedulesRun: 1,
@@ -54,7 +54,6 @@ public func explore(
 
 @MainActor
 private struct Exploration {
-  static let timeLimit: Duration = .seconds(1)
   /// How many runs may go into shrinking a failure.
   private static let shrinkBudget: Int = 4_000
 
@@ -67,12 +66,12 @@ private struct Exploration {
 
   init(budget: Int, seed: UInt64, stepLimit: Int) {
     self.budget = budget
-    limits = Trial.Limits(steps: stepLimit, time: Self.timeLimit)
+    limits = Trial.Limits(steps: stepLimit)
     random = RandomSearch(seed: seed)
   }
 
   mutating func run(_ body: Trial.Body) async throws -> ExplorationReport {
-    var hadChoices: Bool = false
+    var (hadChoices, forcedStep): (Bool, Bool) = (false, false)
     while schedulesRun < budget && !systematic.isExhausted {
       try Task.checkCancellation()
       let mayFinish: Bool = systematic.tried + systematic.pending <= budget
@@ -84,16 +83,18 @@ private struct Exploration {
       if script != nil && trial.decisions.followedScript { systematic.learn(from: trial.decisions) }
       random.learn(from: trial.decisions)
       if !trial.decisions.counts.isEmpty { hadChoices = true }
+      if trial.forcedStep { forcedStep = true }
       if trial.leftQueue || !trial.decisions.followedScript { isReplayable = false }
     }
     return ExplorationReport(
-      schedulesRun: schedulesRun, isExhaustive: systematic.isExhausted && isReplayable, hadChoices: hadChoices,
+      schedulesRun: schedulesRun, isExhaustive: systematic.isExhausted && isReplayable && !forcedStep,
+      hadChoices: hadChoices,
       isReplayable: isReplayable)
   }
 
   private mutating func confirm(_ found: Trial, isMinimal: Bool, body: Trial.Body) async -> ExplorationFailure {
     // Nothing came from outside in the whole time limit, so the runs that follow need not wait for it.
-    if !found.leftQueue && found.kind == .deadlock { limits.time = .zero }
+    if !found.leftQueue && found.kind == .deadlock { limits.waitsForOutside = false }
     let script: Decisions = Decisions(.scripted(found.decisions.departures))
     var told: Trial = await Trial(script, limits: limits, tellingStory: true, body: body)
     guard let kind = told.kind, kind == found.kind, told.decisions.followedScript else {

@@ -12,7 +12,9 @@ final class Explorer: @unchecked Sendable {
   let decisions: Locked<Decisions>
   let story: Locked<Story?>
   private(set) var nodes: [Node] = []
+  private(set) var hasForcedStep: Bool = false
 
+  private let stepLimit: Int
   private let tracksStrands: Bool
   private let isTold: Bool
   private var steps: [Step] = []
@@ -24,7 +26,8 @@ final class Explorer: @unchecked Sendable {
   private var names: [String] = ["the test"]
   private var invariants: [@MainActor () -> Bool] = []
 
-  init(_ decisions: Decisions, tellingStory: Bool) {
+  init(_ decisions: Decisions, stepLimit: Int, tellingStory: Bool) {
+    self.stepLimit = stepLimit
     tracksStrands = decisions.needsStrands || tellingStory
     isTold = tellingStory
     self.decisions = Locked(decisions)
@@ -76,7 +79,9 @@ final class Explorer: @unchecked Sendable {
       story.withLock { $0?.add(note: name.inert) }
       event()
     }
-    steps.append(Step(work: .lingering(told), strand: makeStrand(named: name.inert), since: since))
+    // Loops seldom poll for an event, so it may wait for as long as does not look like a livelock.
+    let grace: Int = max(0, stepLimit / 2 - Self.patience)
+    steps.append(Step(work: .lingering(told), strand: makeStrand(named: name.inert), since: since + grace))
   }
 
   @MainActor
@@ -100,6 +105,7 @@ final class Explorer: @unchecked Sendable {
       return index == 0 ? nil : steps.remove(at: index - 1)
     }
     if let starved = steps.firstIndex(where: { stepsTaken - $0.since > Self.patience }) {
+      hasForcedStep = true
       decisions.withLock { $0.promote(steps[starved].strand) }
       return steps.remove(at: starved)
     }

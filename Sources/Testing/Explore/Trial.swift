@@ -6,7 +6,7 @@ struct Trial {
 
   struct Limits {
     var steps: Int
-    var time: Duration
+    var waitsForOutside: Bool = true
   }
 
   let decisions: Decisions
@@ -14,21 +14,25 @@ struct Trial {
   let story: Story?
   /// Whether work went outside the queue, where its timing is not the schedule's to decide.
   let leftQueue: Bool
+  /// Whether a step was taken for having waited too long, so that the orders in which it waits longer went untried.
+  let forcedStep: Bool
 
   var kind: ExplorationFailure.Kind? { error.map { ($0 as? TestFailure)?.kind ?? .failure } }
 
   @MainActor
   init(_ decisions: Decisions, limits: Limits, tellingStory: Bool = false, body: Body) async {
-    let explorer: Explorer = Explorer(decisions, tellingStory: tellingStory)
+    let explorer: Explorer = Explorer(decisions, stepLimit: limits.steps, tellingStory: tellingStory)
     let schedule: Schedule = Schedule(explorer)
     let scheduler: Scheduler = schedule.clock.scheduler
-    (scheduler.stepLimit, scheduler.timeLimit) = (limits.steps, limits.time)
+    (scheduler.stepLimit, scheduler.timeLimit) = (limits.steps, .seconds(1))
+    scheduler.waitsForOutside = limits.waitsForOutside
     var thrown: (any Error)?
     do { try await body(schedule) } catch { thrown = error }
     // What the scheduler recorded came first, and is the likelier cause of what the body threw.
     error = TestFailure(joining: scheduler.failures.withLock { exchange(&$0, with: []) }) ?? thrown
     self.decisions = explorer.decisions.withLock { $0 }
     leftQueue = scheduler.waitedForOutside || scheduler.queue.hadStranger
+    forcedStep = explorer.hasForcedStep
     story = explorer.story.withLock { $0.take() }
     await Self.wrapUp(scheduler, explorer)
   }

@@ -3,13 +3,15 @@ import Cue
 extension Scheduler {
   /// How many deadlines one wait may skip.
   private static let skipLimit: Int = 100_000
+  /// How many of them it skips on the chance that they help, before it waits out the whole time limit.
+  private static let guessLimit: Int = 100
 
   /// Drives the queue until `run` has ended. If it cannot, the test fails and the run is called off.
   @MainActor
   func wait(for run: Run) async {
     let hasEnded: Bool = await wait(until: { run.isResolved }) { run.isWaiting(on: [.clock, .stream]) }
     guard !hasEnded else { return }
-    let failure: TestFailure = TestFailure.stuck(on: run, timeLimit: timeLimit)
+    let failure: TestFailure = TestFailure.stuck(on: run, timeLimit: timeLimit, deadlines: Self.skipLimit)
     if !isAbandoned { fail(failure) }
     run.giveUp(with: failure)
   }
@@ -20,21 +22,28 @@ extension Scheduler {
   ///   any is skipped, so that a virtual timeout does not beat a real answer. Pass `nil` never to skip.
   @MainActor
   func wait(until isDone: () -> Bool, timeLimit limit: Duration? = nil, needsTime: (() -> Bool)?) async -> Bool {
-    let limit: Duration = limit ?? timeLimit
+    // The system's clocks trap on deadlines past their range.
+    let limit: Duration = waitsForOutside ? min(limit ?? timeLimit, .seconds(86_400 * 365)) : .zero
     var waited: Duration = .zero
     var skips: Int = 0
+    var busySince: Int = stepsTaken
     while true {
       await drain(finishingPauses: false)
       if isDone() { return true }
+      if stepsTaken - busySince >= stepLimit { abandonAsLivelock() }
       guard !isAbandoned, skips < Self.skipLimit else { return false }
       let canSkip: Bool = needsTime != nil && timeline.hasAlarms
+      let patience: Duration = canSkip && skips < Self.guessLimit ? limit / 5 : limit
       if let step = explorer?.pickLingering(orSkippingTime: canSkip) {
         await take(step)
-      } else if canSkip && (needsTime?() == true || explorer?.hasLingering == true || waited >= limit / 5) {
+        continue
+      }
+      busySince = stepsTaken
+      if canSkip && (needsTime?() == true || explorer?.hasLingering == true || waited >= patience) {
         skips += 1
         _ = timeline.ringNext(notAfter: nil)
       } else if waited < limit {
-        waited += await waitForArrival(atMost: (canSkip ? limit / 5 : limit) - waited)
+        waited += await waitForArrival(atMost: patience - waited)
       } else {
         return false
       }

@@ -13,6 +13,8 @@ final class Scheduler: Host, @unchecked Sendable {
   var explorer: Explorer?
   var ready: Queue<Step> = Queue()
   var timeLimit: Duration = .seconds(5)
+  /// False when an earlier run has shown that nothing will come from outside the queue.
+  var waitsForOutside: Bool = true
   var stepLimit: Int = 1_000_000
   var stepsTaken: Int = 0
   /// Whether something arrived from outside the queue while the test waited in real time.
@@ -37,6 +39,7 @@ final class Scheduler: Host, @unchecked Sendable {
   var executor: UnownedSerialExecutor { isolated.asUnownedSerialExecutor() }
   var isMainActor: Bool { true }
   var usesImmediateTasks: Bool { false }
+  var needsDriving: Bool { true }
 
   func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
     let (task, job): (Task<Void, Never>, UnownedJob?) = queue.capturingFirstJob {
@@ -112,7 +115,7 @@ struct Step {
   let work: Work
   /// The task, or chain of tasks, that it belongs to. Known only while exploring.
   var strand: Int = 0
-  /// The number of steps that had been taken when it became possible.
+  /// The step from which its wait is counted.
   var since: Int = 0
 
   var isLingering: Bool { if case .lingering = work { true } else { false } }

@@ -20,9 +20,13 @@ extension TestStore {
     let firings: () -> Int = { store.firings(of: Logic.Hook.self).count { $0 == hook } }
     let before: Int = firings()
     await trigger(store)
+    let mayYetFire: () -> Bool = { [engine = store.store.engine] in
+      (engine.actionsInFlight.map(\.run) + [engine.hook(hook)?.currentRun].compactMap { $0 })
+        .contains { $0.isWaiting(on: [.clock]) }
+    }
     // A hook that has fired unasked, such as one on a current value, passes if the trigger adds nothing.
     _ = await store.scheduler.wait(
-      until: { firings() > before || (before > 0 && !store.scheduler.timeline.hasAlarms) },
+      until: { firings() > before || (before > 0 && !mayYetFire()) },
       timeLimit: store.timeLimit / 5, needsTime: { true })
     if firings() == 0 {
       TestFailure(

@@ -48,6 +48,23 @@ struct DiffTests {
     #expect(Diff.lines(from: Array(0..<10_000), to: Array(20_000..<30_000))?.count == 401)
   }
 
+  @Test func cyclesThroughSetsAndKeysAreBounded() {
+    final class Vertex: Hashable {
+      var neighbours: Set<Vertex> = []
+      var weights: [Vertex: Int] = [:]
+
+      static func == (lhs: Vertex, rhs: Vertex) -> Bool { lhs === rhs }
+      func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
+    }
+    let clique: [Vertex] = (0..<12).map { _ in Vertex() }
+    defer { for vertex in clique { (vertex.neighbours, vertex.weights) = ([], [:]) } }
+    (clique[0].neighbours, clique[0].weights) = ([clique[0]], [clique[0]: 1])
+    #expect(Dump.line(clique[0]) == "Vertex(neighbours: Set([Vertex(<cycle>)]), weights: [Vertex(<cycle>): 1])")
+    for vertex in clique { (vertex.neighbours, vertex.weights) = (Set(clique), [clique[0]: 1, clique[1]: 2]) }
+    #expect(Dump.lines(clique[0]).count < 3_000)
+    #expect(diff(clique[0].neighbours, Set(clique.dropFirst()))?.contains("-") == true)
+  }
+
   @Test func aSecretIsSeenToChangeAndIsNeverShown() {
     #expect(
       diff(Account(), Account(token: "swordfish")) == """

@@ -137,6 +137,48 @@ struct DebuggingTests {
     #expect(history.entries.map(\.value) == ["aa", "new"] && !history.canRedo && view.redraws > 0)
   }
 
+  @Test func aHistoryCreditsEachChildWriteToItsOwnAction() {
+    let store: Store<Family, Job<Family>> = Store(state: Family(rows: 1), interactor: FamilyInteractor())
+    let history: History<Family> = History(of: \.self, in: store)
+    let row: Store<Leaf, Job<Leaf>>? = store.childStore(\.rows, id: 0)
+    for name in ["a", "b"] { row?.start(Job(name) { for _ in 0..<2 { $0.count += 1 } }) }
+    history.undo()
+    #expect(row?.count == 2)
+    row?.start(Job("c") { $0.count = 9 })
+    #expect(history.entries.map { ($0.cause?.action as? Job<Leaf>)?.name } == [nil, "a", "c"])
+    #expect(!history.canRedo)
+  }
+
+  @Test func oneHistorysUndoIsAStepOfAnother() {
+    let store: Store<Int, Never> = Store(state: 0)
+    let (edits, states): (History<Int>, History<Int>) = (History(of: \.self, in: store), History(of: \.self, in: store))
+    for value in [1, 2] { store[\.self] = value }
+    edits.undo()
+    store[\.self] = 3
+    #expect(edits.entries.map(\.value) == [0, 1, 3])
+    #expect(states.entries.map(\.value) == [0, 1, 2, 1, 3])
+  }
+
+  @Test func aHookOnASecretIsLoggedWithoutIt() async throws {
+    struct Session {
+      @Secret var token: String = ""
+      var password: Secret<String> = Secret(wrappedValue: "")
+    }
+    let interactor: HookedRunner<Session> = HookedRunner { store in
+      HookStream(store.publisher.token.combineLatest(CurrentValue(1)).map { "Bearer \($0.0)" }) { _ in }
+    } second: { store in
+      HookStream(store.publisher[\.password.wrappedValue]) { _ in }
+    }
+    let store: TestStore<Session, Job<Session>> = TestStore(state: Session(), interactor: interactor)
+    var log: [String] = []
+    let token: SubscriptionToken = store.store.enableLogging { log.append($0) }
+    await store.dispatch(Job { ($0.token, $0.password.wrappedValue) = ("hunter2", "hunter3") })
+    try await store.finish()
+    #expect(log.count { $0.hasSuffix("fired") } == 2)
+    #expect(!log.joined().contains("hunter"))
+    token.cancel()
+  }
+
   @Test func aHistoryOfWritesStepsThroughChildrenToo() {
     let store: Store<Family, Job<Family>> = Store(state: Family(rows: 1), interactor: FamilyInteractor())
     let history: History<Family> = History(of: \.self, in: store, by: .write)

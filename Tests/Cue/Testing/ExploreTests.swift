@@ -192,6 +192,31 @@ struct ExploreTests {
     }
   }
 
+  @Test func aLoopThroughPausesIsALivelock() async throws {
+    let found: ExplorationFailure = try await failure(stepLimit: 500) { schedule in
+      await makeStore(schedule).dispatch(Job { store in while !store.isLoading { await schedule.pause() } })
+    }
+    #expect(found.kind == .livelock)
+  }
+
+  @Test func anEventIsTriedLateInALongAction() async throws {
+    let body: @MainActor (Schedule) async throws -> Void = { schedule in
+      let store: ModelTestStore = makeStore(schedule)
+      let task: ActionTask = store.start(
+        Job { store in
+          for _ in 0..<170 {
+            await Task.yield()
+            store.count += 1
+          }
+        })
+      schedule.atAnyPoint { task.cancel() }
+      try await store.finish()
+      if store.count == 165 { throw Oops() }
+    }
+    #expect(try await failure(body).underlyingError is Oops)
+    #expect(try await !explore(stepLimit: 600, body).isExhaustive)
+  }
+
   @Test func aBodyWithNoChoiceIsReported() async throws {
     let report: ExplorationReport = try await explore { await makeStore($0).dispatch(Job { $0.count = 1 }) }
     #expect(!report.hadChoices && report.description.contains("no choice in it"))

@@ -1,0 +1,29 @@
+import Synchronization
+
+/// What the sources of a subscription tell its consumer, past any operators in between.
+package final class Provenance: Sendable {
+  private let outer: Provenance?
+  private let onPromise: (@Sendable (Lifetime) -> Void)?
+  private let isSensitive: Atomic<Bool> = Atomic(false)
+
+  /// `onPromise` is given a lifetime that ends once the promised element has been sent, or never will be.
+  init(within outer: Provenance? = nil, onPromise: (@Sendable (Lifetime) -> Void)? = nil) {
+    self.outer = outer
+    self.onPromise = onPromise
+  }
+
+  var mayRevealSecrets: Bool { isSensitive.load(ordering: .relaxed) }
+
+  /// For a computed or wrapped field of a store, which may be a secret without its wrapper.
+  func markAsSensitive() {
+    isSensitive.store(true, ordering: .relaxed)
+    outer?.markAsSensitive()
+  }
+
+  /// For a store, which has a current value but can send it only from its executor. The caller ends what is returned.
+  func promiseElement(during subscription: Lifetime) -> Lifetime {
+    let promise: Lifetime = outer?.promiseElement(during: subscription) ?? subscription.makeChild()
+    onPromise?(promise)
+    return promise
+  }
+}
