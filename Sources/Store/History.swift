@@ -38,6 +38,7 @@ public final class History<Value: Sendable>: Observable {
   private var recorded: [Entry]
   private var current: Int = 0
   private var lastWriter: StoreEvent.Author?
+  private var isLastWriteRecorded: Bool = false
   private var isMoving: Bool = false
 
   /// Starts recording a part of the state; `\.self` is all of it. It keeps at most `limit` steps.
@@ -54,7 +55,9 @@ public final class History<Value: Sendable>: Observable {
       engine.change(keyPath, by: .store(.history(identity))) { $0 = value }
     }
     store.engine.listen(during: lifetime.makeChild()) { [weak self] in
-      if $0.kind == .write { self?.lastWriter = $0.author }
+      // A shared field's writes belong to the step that caused them.
+      guard let self, $0.kind == .write, $0.author.storeWrite != .sharing else { return }
+      (lastWriter, isLastWriteRecorded) = ($0.author, false)
     }
     store.engine.observe(
       keyPath, startingWithCurrent: false, during: lifetime.makeChild(), origin: ObserverOrigin { "a history" }
@@ -103,11 +106,14 @@ public final class History<Value: Sendable>: Observable {
   }
 
   private func record(_ value: Value) {
-    guard !isMoving, lastWriter?.history != ObjectIdentifier(lifetime), !isSame(value, recorded[current].value) else {
+    guard !isMoving, lastWriter?.storeWrite != .history(ObjectIdentifier(lifetime)),
+      !isSame(value, recorded[current].value)
+    else {
       return
     }
     let continuesStep: Bool =
-      granularity == .action && lastWriter?.id != 0 && lastWriter?.id == recorded[current].cause?.id
+      exchange(&isLastWriteRecorded, with: true)
+      || (granularity == .action && lastWriter?.id != 0 && lastWriter?.id == recorded[current].cause?.id)
     registrar.withMutation(of: self, keyPath: \.position) {
       recorded.removeSubrange((continuesStep && current > 0 ? current : current + 1)...)
       recorded.append(Entry(value: value, cause: lastWriter))

@@ -46,3 +46,27 @@ extension Store {
     if engine.read(keyPath, by: nil).ids != shown { self[keyPath].keep(shown) }
   }
 }
+
+/// One showing of a prompt. A view reports that it has gone even after a choice, whose action may have set the next.
+@MainActor
+package final class PromptShowing<State: Sendable, Action: Sendable> {
+  private let store: Store<State, Action>
+  private let keyPath: WritableKeyPath<State, Prompt<Action>?>
+  private var isAnswered: Bool = false
+
+  package init(_ keyPath: WritableKeyPath<State, Prompt<Action>?>, in store: Store<State, Action>) {
+    self.store = store
+    self.keyPath = keyPath
+  }
+
+  package var prompt: Prompt<Action>? { store[keyPath] }
+
+  package func choose(_ choice: Prompt<Action>.Choice) {
+    isAnswered = true
+    store.choose(choice, in: keyPath)
+  }
+
+  package func close() {
+    if !isAnswered { store.close(keyPath) }
+  }
+}

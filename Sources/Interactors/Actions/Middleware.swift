@@ -20,7 +20,8 @@ public protocol Middleware<State, Action>: Sendable {
 
   /// Calls `next` to pass an action on, and returns the outcome that the sender sees.
   ///
-  /// An action's policy applies when the last middleware passes it on. Until then it can be cancelled by identifier.
+  /// An action's policy applies when the last middleware passes it on. While it is in middleware, before or after
+  /// that, it can be cancelled by identifier, and is replaced by a later action that gets through first.
   func handle(
     _ action: Action, store: isolated MutatingStore<State, Action>, next: (Action) async -> ActionOutcome
   ) async -> ActionOutcome
@@ -70,8 +71,26 @@ extension MutatingStore {
     guard index < engine.middleware.count else {
       run.leaveSlot()
       let inner: Run = ActionRun(action, runtime: runtime, site: run.site)
-      return await engine.submitAndWait(inner, from: run)
+      let outcome: ActionOutcome = await engine.submitAndWait(inner, from: run)
+      if case .failed = outcome { run.madeExtras.hasPassedOnFailure = true }
+      if run.isLive && run.place == nil { engine.enterSlotAgain(run) }
+      return outcome
     }
     return await engine.middleware[index].handle(action, store: self) { await intercept($0, from: index + 1) }
+  }
+}
+
+extension Run {
+  /// Whether this is a gate and `run` its action. The gate has waited its turn, so the action need not wait again.
+  final func passesOn(_ run: Run) -> Bool { isGate && !run.isGate && node === run.node }
+}
+
+extension Node {
+  /// Puts a gate back among its identifier's arrivals, ahead of the later ones.
+  fileprivate func enterSlotAgain(_ gate: Run) {
+    enterSlot(gate)
+    guard let slot = gate.place?.slot else { return }
+    slot.arriving.remove(gate)
+    slot.arriving.prepend(gate)
   }
 }

@@ -3,6 +3,16 @@ import CueObservation
 final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Sendable>: Link {
   private typealias ChildNode = StateNode<ChildState>
 
+  /// How a parent's write bears on whether a child without an id is still the same child.
+  private enum Assignment {
+    /// A change in place, which keeps it.
+    case none
+    /// An assignment to something that holds the field, which keeps it if its state is the same.
+    case enclosing
+    /// An assignment to the field itself, which replaces it.
+    case direct
+  }
+
   private let field: WritableKeyPath<State, Field>
   private let offset: Int?
   private let shape: Shape<Field, ChildState>
@@ -12,7 +22,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
   private var live: [AnyHashable: ChildNode] = [:]
   private var births: Int = 0
   /// Set from the parent's write until it is reconciled.
-  private var write: (journal: JournalToken?, isReplacement: Bool)?
+  private var write: (journal: JournalToken?, assignment: Assignment)?
 
   init(
     parent: Engine<State, Action>, keyPath: WritableKeyPath<State, Field>, shape: Shape<Field, ChildState>,
@@ -37,9 +47,9 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     for key in readField(shape.keys) { _ = child(at: key) }
   }
 
-  override func willWrite(isReplacement: Bool) {
+  override func willWrite(to written: AnyKeyPath, kind: WriteKind, by accessor: Accessor) {
     if write == nil {
-      write = (nil, false)
+      write = (nil, .none)
       // Starting a journal through a computed property would run its setter.
       if let start = shape.startJournal, offset != nil {
         let token: JournalToken = JournalToken()
@@ -47,18 +57,24 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
         write?.journal = token
       }
     }
-    if isReplacement && !shape.isPermanent && shape.keyType == nil { write?.isReplacement = true }
+    guard kind != .inPlace, write?.assignment != .direct else { return }
+    if written == keyPath && !accessor.isParent {
+      write?.assignment = .direct
+    } else if (written as? PartialKeyPath<State>).flatMap(MemoryLayout<State>.offset) != nil {
+      // A computed property's setter may well change the field in place.
+      write?.assignment = .enclosing
+    }
   }
 
   override func reconcile() {
-    guard let (token, isReplacement) = write.take() else { return }
+    guard let (token, assignment) = write.take() else { return }
     let journal: (keys: [AnyHashable], isStructural: Bool)? = token.flatMap { token in
       changeField { shape.endJournal?(&$0, token) }
     }
     if journal?.isStructural ?? true { tell(&structure) }
     var keys: [AnyHashable] = journal?.keys ?? liveChildren.compactMap { $0.extras?.attachment?.key }
     if journal == nil && (isEager || appearance != nil) { keys += readField(shape.keys).filter { live[$0] == nil } }
-    for key in keys where !parent.isClosed { reconcile(key, isReplacement: isReplacement) }
+    for key in keys where !parent.isClosed { reconcile(key, after: assignment) }
   }
 
   override func pull() {
@@ -70,6 +86,11 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
       attachment.isStale = false
       copyIn(unsafeDowncast(child, to: ChildNode.self), attachment)
     }
+  }
+
+  override func checkKey(of child: Node) {
+    guard let key = shape.ownKey?(unsafeDowncast(child, to: ChildNode.self).pointer) else { return }
+    if key != child.extras?.attachment?.key { parent.refresh(range) }
   }
 
   override func removeChildren(reason: CallOffReason) {
@@ -86,7 +107,14 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
   }
 
   override func child(id: (any Hashable)?) -> Node? {
-    child(at: id.map { AnyHashable($0) } ?? Shape<Field, ChildState>.onlyKey)
+    child(at: Self.key(for: id))
+  }
+
+  override func remnant(id: (any Hashable)?) -> Node? {
+    guard let child = makeChild(at: Self.key(for: id)) else { return nil }
+    remove(child, reason: .removed)
+    child.activate()
+    return child
   }
 
   override func listens(to event: Any.Type) -> Bool { plan.listeners.contains { $0.type == event } }
@@ -105,6 +133,10 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     if parent.hasStaleFields { parent.refresh(range) }
     if let key = child.extras?.attachment?.key { engine.change(field, by: .store(.dismissal)) { remove(&$0, key) } }
     return true
+  }
+
+  private static func key(for id: (any Hashable)?) -> AnyHashable {
+    id.map { AnyHashable($0) } ?? Shape<Field, ChildState>.onlyKey
   }
 
   private func child(at key: AnyHashable) -> ChildNode? {
@@ -141,9 +173,9 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     }
   }
 
-  private func reconcile(_ key: AnyHashable, isReplacement: Bool) {
+  private func reconcile(_ key: AnyHashable, after assignment: Assignment) {
     if let child = live[key] {
-      guard !handDown(to: child, at: key, isReplacement: isReplacement) else {
+      guard !handDown(to: child, at: key, after: assignment) else {
         for share in child.extras?.attachment?.shares ?? [] { share.handDown() }
         return
       }
@@ -155,15 +187,17 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
   }
 
   /// Gives a child the state that its parent has for it. Returns false if that state is gone or is another child's.
-  private func handDown(to child: ChildNode, at key: AnyHashable, isReplacement: Bool) -> Bool {
+  private func handDown(to child: ChildNode, at key: AnyHashable, after assignment: Assignment) -> Bool {
     guard let copy = fetch(key) else { return false }
     defer { withExtendedLifetime(copy) {} }
     let state: UnsafePointer<ChildState> = UnsafePointer(copy.base.assumingMemoryBound(to: ChildState.self))
-    guard ChildState.self is any Identifiable.Type ? haveOneID(state, child.pointer) : !isReplacement else {
-      return false
-    }
+    let hasID: Bool = ChildState.self is any Identifiable.Type
+    let isAnonymous: Bool = !hasID && !shape.isPermanent && shape.keyType == nil
+    if hasID ? !haveOneID(state, child.pointer) : isAnonymous && assignment == .direct { return false }
     guard !Sameness.isCopy(state, of: child.pointer) else { return true }
-    let kind: WriteKind = isSame.compare(state, child.pointer) ? .repeating : .replacing
+    let kind: WriteKind =
+      isSame.compare(state, child.pointer) ? .repeating : assignment == .none ? .inPlace : .replacing
+    if isAnonymous && kind == .replacing { return false }
     _ = child.beginWrite(child.whole, of: child.identity, kind: kind, by: .parent)
     child.pointer.update(from: state, count: 1)
     child.runtime.endWrite()
@@ -189,9 +223,13 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     live[attachment.key] = nil
     if live.isEmpty { live = [:] }
     attachment.sharing?.end()
-    (attachment.link, attachment.front, attachment.shares) = (nil, nil, [])
-    tell(&attachment.presence)
+    let shares: [any Share] = exchange(&attachment.shares, with: [])
+    (attachment.link, attachment.front) = (nil, nil)
+    // A view of a parent that is closing goes on showing its children.
+    if !parent.isClosed { tell(&attachment.presence) }
     child.close(reason: reason)
+    // Its clean-ups may have put a shared field back.
+    for share in shares { share.handUp() }
     parent.adoptUnfinishedWork(of: child)
   }
 

@@ -27,17 +27,21 @@ class Link {
   var liveChildren: [Node] { [] }
 
   func activate() {}
-  func willWrite(isReplacement: Bool) {}
+  func willWrite(to written: AnyKeyPath, kind: WriteKind, by accessor: Accessor) {}
   /// Brings the children in line with the field, if it was written.
   func reconcile() {}
   /// Copies the stale children's states into the field.
   func pull() {}
+  /// Pulls the children if this one has changed its own id.
+  func checkKey(of child: Node) {}
   func removeChildren(reason: CallOffReason) {}
   func prepareForReset() {}
 
   func takes(action: Any.Type, id: (any Hashable)?) -> Bool { false }
   /// The child at `id`, brought to life if need be.
   func child(id: (any Hashable)?) -> Node? { nil }
+  /// A child that is closed from the start, for a view of a closed parent.
+  func remnant(id: (any Hashable)?) -> Node? { nil }
   func listens(to event: Any.Type) -> Bool { false }
   func tellParent(_ event: any Sendable, from child: Node, run: Run) {}
   /// Returns false if the field cannot do without the child.

@@ -58,7 +58,7 @@ extension Node {
 
   /// The child at `keyPath` that takes `action`, if it is there. A child that was never declared is reported.
   ///
-  /// With `isTracked`, a view that is reading hears when the answer changes.
+  /// With `isTracked`, a view that is reading hears when the answer changes, and a closed node gives closed children.
   package final func child(
     at keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type, isTracked: Bool = false,
     where matches: (Node, _ caseName: String?) -> Bool = { _, _ in true }
@@ -68,7 +68,9 @@ extension Node {
       runtime.report(StoreMisuse.unknownChild(keyPath, action: action), from: "a request for a child")
     }
     for link in links {
-      guard let child = link.child(id: id), let attachment = child.extras?.attachment, attachment.link != nil,
+      let wantsRemnant: Bool = isClosed && isTracked
+      guard let child = wantsRemnant ? link.remnant(id: id) : link.child(id: id),
+        let attachment = child.extras?.attachment, attachment.link != nil || wantsRemnant,
         matches(child, attachment.caseName)
       else { continue }
       if isTracked { Beacon.access(&attachment.presence) }

@@ -14,6 +14,8 @@ struct Shape<Field, ChildState> {
   var startJournal: ((inout Field, JournalToken) -> Void)?
   /// What was touched since the journal started, or `nil` if the collection was replaced.
   var endJournal: ((inout Field, JournalToken) -> (keys: [AnyHashable], isStructural: Bool)?)?
+  /// The key of a child that holds its own.
+  var ownKey: ((UnsafePointer<ChildState>) -> AnyHashable)?
   var caseName: (UnsafePointer<ChildState>) -> String? = { _ in nil }
 
   func narrowed<Payload>(to path: CasePath<ChildState, Payload>) -> Shape<Field, Payload> {
@@ -53,7 +55,7 @@ extension Shape {
         list[id: old] = state
         return list.contains(id: old) ? key : AnyHashable(state.id)
       }, remove: { list, key in if let id = id(key) { list.remove(id: id) } },
-      startJournal: { $0.startJournal($1) }, endJournal: { $0.endJournal($1) })
+      startJournal: { $0.startJournal($1) }, endJournal: { $0.endJournal($1) }, ownKey: { AnyHashable($0.pointee.id) })
   }
 
   static func stack() -> Shape where Field == ScreenStack<ChildState> {

@@ -3,6 +3,8 @@ import CueObservation
 protocol Share {
   /// Gives the child the parent's value.
   func handDown()
+  /// Gives the parent the child's value, if the child has changed it.
+  func handUp()
 }
 
 /// Keeps one field of a child equal to one of its parent, until the child's lifetime ends.
@@ -25,8 +27,8 @@ final class SharedField<State: Sendable, ChildState: Sendable, Value: Sendable>:
     handDown()
     let name: String = "the shared field \(Value.self)"
     parent.observe(parentField, startingWithCurrent: false, during: lifetime, origin: ObserverOrigin { name }) {
-      [weak self] _ in
-      self?.handDown()
+      [weak self, runtime = parent.runtime] _ in
+      runtime.scheduleSharing { if !lifetime.hasEnded { self?.handDown() } }
     }
     child.observe(childField, startingWithCurrent: false, during: lifetime, origin: ObserverOrigin { name }) {
       [weak self] _ in
@@ -40,7 +42,7 @@ final class SharedField<State: Sendable, ChildState: Sendable, Value: Sendable>:
     child.assign(lastAgreed, to: childField, by: .store(.sharing))
   }
 
-  private func handUp() {
+  func handUp() {
     let value: Value = child.read(childField, by: nil)
     guard !isSame(value, lastAgreed) else { return }
     lastAgreed = value

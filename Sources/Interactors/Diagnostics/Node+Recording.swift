@@ -125,8 +125,7 @@ extension Node {
     switch accessor {
     case .handle(let run), .cleanUp(let run): author(of: run)
     case .binding: author(role: .binding, label: "a binding")
-    case .store(.history(let history)): StoreEvent.Author(role: .store, label: "history", history: history, path: path)
-    case .store(let write): author(role: .store, label: "\(write)")
+    case .store(let write): StoreEvent.Author(role: .store, label: write.label, storeWrite: write, path: path)
     case .parent: author(role: .store, label: "the parent")
     }
   }

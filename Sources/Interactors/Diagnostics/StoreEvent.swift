@@ -45,7 +45,7 @@ public struct StoreEvent: Sendable {
     package var subject: (any Sendable)?
     package var label: String = ""
     package var site: CallSite?
-    package var history: ObjectIdentifier?
+    package var storeWrite: StoreWrite?
     /// Tells runs apart within one root store. It is 0 for a binding and for the store itself.
     public package(set) var id: Int = 0
     /// The way from the root store to the child that it belongs to; empty for the root.

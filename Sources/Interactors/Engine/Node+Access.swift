@@ -25,10 +25,12 @@ package enum Accessor {
 }
 
 @usableFromInline
-package enum StoreWrite: Sendable {
+package enum StoreWrite: Sendable, Equatable {
   case reset, dismissal, sharing
   /// An undo or a redo, by the history that this identifies.
   case history(ObjectIdentifier)
+
+  var label: String { if case .history = self { "history" } else { "\(self)" } }
 }
 
 extension Node {
@@ -95,9 +97,9 @@ extension Node {
     if hasStaleFields { refresh(range) }
     var needsCommit: Bool = false
     if !accessor.isParent {
-      if extras?.attachment != nil {
+      if let attachment = extras?.attachment {
         // A child is committed ahead of its ancestors, so that the event of a write comes before any news of it.
-        if runtime.isRecording || observers != nil { scheduleCommit(by: accessor) }
+        if runtime.isRecording || observers != nil || attachment.link?.structure != nil { scheduleCommit(by: accessor) }
         warnAncestors(of: range, kind: kind, by: accessor)
       }
       if runtime.isRecording { needsCommit = recordWrite(by: accessor) }
@@ -108,7 +110,7 @@ extension Node {
     }
     if let extras {
       for link in extras.links where link.range.overlaps(range) {
-        link.willWrite(isReplacement: kind != .inPlace && !accessor.isParent && link.keyPath == keyPath)
+        link.willWrite(to: keyPath, kind: kind, by: accessor)
         needsCommit = true
       }
     }
@@ -135,6 +137,7 @@ extension Node {
     if let extras {
       for link in extras.links { link.reconcile() }
       if hasStaleFields { refresh(whole) }
+      if let link = extras.attachment?.link, link.structure != nil { link.checkKey(of: self) }
       if let (old, author) = extras.recordedWrite.take() { record(.changed(old: old, new: storedState), by: author) }
     }
     guard let observers else { return }

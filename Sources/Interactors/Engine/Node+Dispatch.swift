@@ -32,7 +32,7 @@ extension Node {
     if runtime.isRecording { introduce(run, sentBy: sender) }
     if isClosed && !(sender != nil && run.isSheltered) {
       run.retire(.dropped)
-    } else if runtime.canStartNow {
+    } else if runtime.canStartNow || (sender?.passesOn(run) == true && runtime.canOvertake) {
       admit(run)
     } else {
       return runtime.scheduleStart { self.admit(run) }
@@ -86,7 +86,9 @@ extension Node {
       run.extras?.cleanUps.removeAll(where: \.isForCancelOnly)
       run.runCleanUps(includingCancelOnly: false)
     }
-    if case .failed(let error) = outcome, !run.isGate { runtime.report(error, from: describe(run)) }
+    if case .failed(let error) = outcome, run.extras?.hasPassedOnFailure != true {
+      runtime.report(error, from: describe(run))
+    }
     if run.isRevoked { runtime.callOff([run], reason: .cancelled) } else { run.retire(outcome) }
     run.extras?.privateCopy = nil
   }
@@ -119,8 +121,8 @@ extension Node {
     guard !run.isRevoked, !run.isGate, let place = run.place, let slot = place.slot else { return launch(run) }
     let isHeld: Bool = slot.holders.count + slot.queue.count > 0
     switch place.rule {
-    case .latest where isHeld:
-      let others: [Run] = slot.holders.runs + slot.queue.runs
+    case .latest where isHeld || slot.arriving.first?.isGate == true:
+      let others: [Run] = slot.holders.runs + slot.queue.runs + slot.gates(olderThan: run)
       hold(slot, for: run)
       // Starts that the clean-ups cause come after this one, which was dispatched before them.
       runtime.holdingStarts(thenFirst: { if run.phase == .admitted { self.launch(run) } }) {

@@ -26,10 +26,13 @@ extension Node {
   /// Calls off all that does not run until finished, here and in the children, and ends the publishers.
   final func close(reason: CallOffReason) {
     guard !isClosed else { return }
-    // An action that outlives the store may yet read what the children wrote.
-    if hasStaleFields { refresh(whole) }
     isClosed = true
     runtime.holdingStarts {
+      if extras?.links.isEmpty == false {
+        // What the children wrote, in their clean-ups too, may yet be saved, or read by an action that outlives this.
+        runtime.callOff(subtree.flatMap(\.runs).filter { !$0.isSheltered }, reason: reason)
+        if hasStaleFields { refresh(whole) }
+      }
       for link in extras?.links ?? [] { link.removeChildren(reason: reason) }
       for hook in allHooks { hook.stop(reason: reason) }
       runtime.callOff(runs.filter { !$0.isSheltered }, reason: reason)

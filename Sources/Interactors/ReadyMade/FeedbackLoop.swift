@@ -63,6 +63,10 @@ public struct FeedbackLoop<State: Sendable, Action: Sendable, Context: Sendable>
     store.update { $0 = reducer($0, action) }
     errands.isInteractorWriting = wasWriting
     let (holding, round): ([Int], Int) = (cancelStaleEffects(store), store.errandDepth)
+    // An effect whose caller has cancelled it will bring no event, so it makes way for a new one.
+    for index in holding where errands.slots?.slot(for: index)?.holders.first?.isCallerCancelled == true {
+      store.cancelErrand(id: index)
+    }
     let due: [Int] = holding.filter { errands.slots?.slot(for: $0) == nil }
     guard due.isEmpty || round < roundLimit else {
       throw StoreMisuse(

@@ -46,6 +46,8 @@ package class Run: @unchecked Sendable {
     @exclusivity(unchecked) var leader: Run?
     @exclusivity(unchecked) var followers: RunList = RunList()
     @exclusivity(unchecked) var hasReportedMisuse: Bool = false
+    /// For a gate, whether its action has failed, and so been reported already.
+    @exclusivity(unchecked) var hasPassedOnFailure: Bool = false
     @exclusivity(unchecked) var author: StoreEvent.Author?
     @exclusivity(unchecked) package var dispatchedAt: Duration?
     @exclusivity(unchecked) package var activity: Activity?

@@ -29,6 +29,13 @@ struct RunList {
     count += 1
   }
 
+  mutating func prepend(_ run: Run) {
+    run.place?.next = first
+    if let first { first.place?.previous = run } else { last = run }
+    first = run
+    count += 1
+  }
+
   mutating func remove(_ run: Run) {
     guard let place = run.place else { return }
     let (previous, next): (Run?, Run?) = (place.previous, place.next)
@@ -50,6 +57,12 @@ class Slot {
   func discard() {}
 
   final var runs: [Run] { holders.runs + queue.runs + arriving.runs }
+
+  /// The actions that were dispatched before `run`, and that middleware is still holding or may try again.
+  final func gates(olderThan run: Run) -> [Run] {
+    guard let first = arriving.first, let gate = run.extras?.awaiter, gate.isGate else { return [] }
+    return Array(sequence(first: first) { $0.place?.next }.prefix { $0.isGate && $0.serial < gate.serial })
+  }
 
   /// Gives free places to those at the head of the queue.
   final func promote() {

@@ -11,6 +11,8 @@ final class Agenda {
   @exclusivity(unchecked) var written: Queue<Node> = Queue()
   /// Clean-ups and the like that were asked for during a write.
   @exclusivity(unchecked) var afterWrite: Queue<Work> = Queue()
+  /// Shared fields that have yet to be handed down.
+  @exclusivity(unchecked) var sharing: [Work] = []
   @exclusivity(unchecked) var deliveries: Queue<(delivery: Delivery, generation: Int)> = Queue()
   @exclusivity(unchecked) var starts: Queue<(work: Work, generation: Int)> = Queue()
 
@@ -64,6 +66,23 @@ extension Runtime {
     body()
     pause(agenda, by: -1)
     first()
+  }
+
+  /// Runs `body`, whose writes are announced together when it has returned.
+  func committingOnce(_ body: () -> Void) {
+    holdingStarts {
+      let wasCommitting: Bool = exchange(&agenda.isCommitting, with: true)
+      body()
+      agenda.isCommitting = wasCommitting
+    }
+  }
+
+  /// Hands a shared field down together with all the others that are due. One by one, each row of an observed list
+  /// would cost a notification and a copy of the list. The caller is an observer.
+  func scheduleSharing(_ work: @escaping () -> Void) {
+    agenda.sharing.append(Agenda.Work(run: work))
+    guard agenda.sharing.count == 1 else { return }
+    schedule(Delivery { [self] _ in committingOnce { for work in exchange(&agenda.sharing, with: []) { work.run() } } })
   }
 
   /// Delivers the notifications that are due, and starts nothing.

@@ -60,6 +60,9 @@ package final class Runtime: @unchecked Sendable {
 
   var canStartNow: Bool { openWrites == 0 && obstacles == 0 && nesting < Self.nestingLimit }
 
+  /// Whether all that a start would wait for is other starts.
+  var canOvertake: Bool { openWrites == 0 && agenda.pauses == 0 }
+
   /// Whether the caller is inside an observer.
   var isDelivering: Bool { madeAgenda?.isDelivering ?? false }
 

@@ -6,7 +6,7 @@ extension FlowSource {
     _ other: some FlowSource<Other, Failure>
   ) -> Flow<(Element, Other), Failure> {
     Flow { [flow, other = other.flow] sink in
-      let stage: Stage<Sampling<Other>, (Element, Other), Failure> = Stage(Sampling(), into: sink)
+      let stage: Stage<Sampling<Element, Other, Failure>, (Element, Other), Failure> = Stage(Sampling(), into: sink)
       let provenance: Provenance = Provenance(within: sink.lifetime.provenance) { promise in
         stage.run { $0.state.promises += 1 }
         promise.onEnd {
@@ -24,27 +24,33 @@ extension FlowSource {
           if failure != nil { stage.finish(failure) }
         }
         stage.attach(flow) { stage, element, ticket in
-          stage.proceed { if let latest = stage.state.latest { stage.send((element, latest), ticket) } }
+          stage.state.postponed.append((element, ticket))
+          stage.proceed()
         } onFinish: { stage, failure in
-          stage.proceed { stage.finish(failure) }
+          stage.state.end = .some(failure)
+          stage.proceed()
         }
       }
     }
   }
 }
 
-private struct Sampling<Other> {
+private struct Sampling<Element, Other, Failure> {
   var latest: Other?
   /// How many current values are on their way to `other`.
   var promises: Int = 0
-  var postponed: [Effect] = []
+  var postponed: Queue<(Element, Ticket)> = Queue()
+  var end: Failure??
 }
 
 extension Stage {
-  /// Takes the steps that were postponed and then `step`, unless the first value to pair with is still on its way.
-  fileprivate func proceed<Other>(with step: (() -> Void)? = nil) where State == Sampling<Other> {
-    if let step { state.postponed.append(Effect(run: step)) }
+  /// Passes on what has come, unless the first value to pair it with is still on its way.
+  fileprivate func proceed<Element, Other>()
+  where State == Sampling<Element, Other, Failure>, Output == (Element, Other) {
     guard state.latest != nil || state.promises == 0 else { return }
-    for effect in exchange(&state.postponed, with: []) { effect.run() }
+    while let (element, ticket) = state.postponed.popFirst() {
+      if let latest = state.latest { send((element, latest), ticket) }
+    }
+    if let failure = state.end { finish(failure) }
   }
 }

@@ -15,7 +15,9 @@ final class Serializer<Shared>: Sendable {
     var backlog: Queue<Effect> = Queue()
     /// Whether another thread has left an effect since the last offer.
     var hasCompany: Bool = false
-    /// Whether the runner is between effects, and the next caller is to take its place.
+    /// How many effects each other thread has left for this runner.
+    var shares: [UInt: Int] = [:]
+    /// Whether the runner is between effects, and a caller that has left its share of the backlog may take its place.
     var isOnOffer: Bool = false
   }
 
@@ -42,9 +44,13 @@ final class Serializer<Shared>: Sendable {
         return effect
       }
       state.backlog.append(effect)
-      if state.runner != thread { state.hasCompany = true }
-      guard state.isOnOffer else { return nil }
-      (state.runner, state.hasCompany, state.isOnOffer) = (thread, false, false)
+      guard state.runner != thread else { return nil }
+      state.hasCompany = true
+      state.shares[thread, default: 0] += 1
+      guard state.isOnOffer, state.shares[thread, default: 0] * state.shares.count * 2 >= state.backlog.count else {
+        return nil
+      }
+      (state.runner, state.hasCompany, state.shares, state.isOnOffer) = (thread, false, [:], false)
       return state.backlog.popFirst()
     }
     var count: Int = 0
@@ -56,7 +62,7 @@ final class Serializer<Shared>: Sendable {
         return
       }
       next = state.withLock { state in
-        if state.backlog.isEmpty { state.runner = nil }
+        if state.backlog.isEmpty { (state.runner, state.shares) = (nil, [:]) }
         return state.backlog.popFirst()
       }
     }

@@ -19,8 +19,9 @@
     public func alert<State, Action>(
       _ store: Store<State, Action>, _ keyPath: WritableKeyPath<State, Prompt<Action>?>
     ) -> some View {
-      alert(Text(store[keyPath]?.title ?? ""), isPresented: store.isPresenting(keyPath), presenting: store[keyPath]) {
-        store.buttons(for: $0, in: keyPath)
+      let showing: PromptShowing<State, Action> = PromptShowing(keyPath, in: store)
+      return alert(Text(showing.prompt?.title ?? ""), isPresented: showing.isPresented, presenting: showing.prompt) {
+        showing.buttons(for: $0)
       } message: {
         $0.message.map { Text($0) }
       }
@@ -31,24 +32,27 @@
     public func confirmationDialog<State, Action>(
       _ store: Store<State, Action>, _ keyPath: WritableKeyPath<State, Prompt<Action>?>
     ) -> some View {
-      confirmationDialog(
-        Text(store[keyPath]?.title ?? ""), isPresented: store.isPresenting(keyPath), titleVisibility: .visible,
-        presenting: store[keyPath]
+      let showing: PromptShowing<State, Action> = PromptShowing(keyPath, in: store)
+      return confirmationDialog(
+        Text(showing.prompt?.title ?? ""), isPresented: showing.isPresented, titleVisibility: .visible,
+        presenting: showing.prompt
       ) {
-        store.buttons(for: $0, in: keyPath)
+        showing.buttons(for: $0)
       } message: {
         $0.message.map { Text($0) }
       }
     }
   }
 
-  extension Store {
-    fileprivate func buttons(
-      for prompt: Prompt<Action>, in keyPath: WritableKeyPath<State, Prompt<Action>?>
-    ) -> some View {
+  extension PromptShowing {
+    fileprivate var isPresented: Binding<Bool> {
+      Binding(get: { self.prompt != nil }, set: { if !$0 { self.close() } })
+    }
+
+    fileprivate func buttons(for prompt: Prompt<Action>) -> some View {
       ForEach(Array(prompt.choices.enumerated()), id: \.offset) { _, choice in
         Button(choice.title, role: choice.role == .standard ? nil : choice.role == .cancel ? .cancel : .destructive) {
-          self.choose(choice, in: keyPath)
+          self.choose(choice)
         }
       }
     }

@@ -291,7 +291,10 @@ struct ChildTests {
   @Test func aRowThatChangesItsOwnIdentifierStaysTheSameChild() async throws {
     let store: Store<Family, Job<Family>> = Store(state: Family(rows: 2), interactor: interactor)
     let row: LeafStore = try #require(store.childStore(\.rows, id: 0))
+    let list: View = View { _ = store.childIDs(of: \.rows) }
+    row.count = 1
     row.id = 7
+    #expect(list.redraws == 1)
     #expect(row === store.childStore(\.rows, id: 7, action: Job<Leaf>.self))
     #expect(store.childIDs(of: \.rows) == [7, 1])
   }

@@ -12,6 +12,12 @@ struct MiddlewareTests {
       -> ActionOutcome
     {
       if action.name == "drop" { return .dropped }
+      if action.name == "refuse" { return .failed(Oops()) }
+      if action.name == "once" && store.count > 0 { return .dropped }
+      if action.name == "twice" && name == "a" {
+        _ = await next(action)
+        try? await store.clock.sleep(for: .seconds(1))
+      }
       if action.name == "delay" { try? await store.clock.sleep(for: .seconds(1)) }
       log.add("\(name) sees \(action.name)")
       let outcome: ActionOutcome = await next(action.name == "swap" ? Job("swapped") { $0.text = "swapped" } : action)
@@ -45,6 +51,34 @@ struct MiddlewareTests {
     await store.advance(by: .seconds(2))
     #expect(store.count == 10)
     try await store.finish()
+  }
+
+  @Test(
+    "An action that is held or retried cannot outlast its cancellation or a later one", arguments: ["delay", "twice"],
+    [true, false])
+  func heldAction(name: String, isReplaced: Bool) async throws {
+    let store: ModelTestStore = makeStore()
+    let held: ActionTask = store.start(Job(name, id: "x") { $0.text = "stale" })
+    store.start(Job(id: isReplaced ? "x" : "y") { $0.text = "fresh" })
+    if !isReplaced { store.cancel(id: "x") }
+    await store.advance(by: .seconds(5))
+    #expect((await held.outcome, store.text) == (.cancelled, "fresh"))
+    try await store.finish()
+  }
+
+  @Test func itJudgesTheStateThatItsActionWillSee() {
+    let store: ModelTestStore = makeStore()
+    let token: SubscriptionToken = store.store.observe(\.text) { _ in
+      for _ in 0..<2 { store.start(Job("once") { $0.count += 1 }) }
+    }
+    #expect(store.count == 1)
+    token.cancel()
+  }
+
+  @Test func aFailureOfItsOwnIsReported() async {
+    let store: ModelTestStore = makeStore()
+    await store.dispatch(Job("refuse") { _ in })
+    #expect(store.takeIssues().count == 1)
   }
 
   @Test func policiesErrorsAndResetsWorkThroughIt() async {

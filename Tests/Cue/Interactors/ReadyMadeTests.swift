@@ -54,6 +54,20 @@ struct ReadyMadeTests {
     #expect(store.text == "left")
   }
 
+  @Test func anEffectThatItsCallerCancelledMakesWayForTheNext() async throws {
+    let gate: ServiceGate<Void, String> = ServiceGate(ignoresCancellation: true)
+    let store: TestStore<Model, String> = makeLoop(gate)
+    let first: ActionTask = store.start("load")
+    await store.settle()
+    first.run.cancelForCaller()
+    await store.settle()
+    store.start("load")
+    await store.settle()
+    for answer in ["stale", "loaded"] { try gate.answer(with: answer) }
+    try await store.finish()
+    #expect(store.actions == ["load", "load", "loaded"])
+  }
+
   @Test func aLoopThatNeverSettlesIsReported() async throws {
     let gate: ServiceGate<Void, String> = ServiceGate()
     let store: TestStore<Model, String> = makeLoop(gate)

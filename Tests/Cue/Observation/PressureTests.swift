@@ -74,6 +74,12 @@ struct PressureTests {
     withExtendedLifetime(store) {}
   }
 
+  @Test @MainActor func elementsThatWaitGoWithTheirSubscription() {
+    let (store, freed): (Store<Int, Never>, Latch) = (Store(state: 7), Latch())
+    CurrentValue(Canary(freed)).withLatestFrom(store.publisher.withCurrent.state).sink { _ in }.cancel()
+    #expect(freed.isOpen)
+  }
+
   @Test @MainActor func assigningABacklogLetsOtherWorkIn() async {
     final class Label { var number: Int = 0 }
     let label: Label = Label()

@@ -22,6 +22,17 @@ struct BindingTests {
     #expect(store.state == nil)
   }
 
+  @Test func aPromptThatHasGoneDoesNotCloseTheOneThatItsChoiceSet() {
+    let store: Store<Prompt<String>?, String> = Store(
+      state: Prompt("first"), interactor: Reducers({ $0 ?? Prompt($1) }))
+    let first: PromptShowing<Prompt<String>?, String> = PromptShowing(\.self, in: store)
+    first.choose(.init("Go on", action: "second"))
+    first.close()
+    #expect(store.state?.title == "second")
+    PromptShowing(\.self, in: store).close()
+    #expect(store.state == nil)
+  }
+
   @Test func aSheetThatHasGoneDoesNotCloseItsSuccessor() {
     let store: Store<Family, Job<Family>> = Store(state: Family(), interactor: FamilyInteractor())
     store.sheet = Sheet()
