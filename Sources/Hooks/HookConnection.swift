@@ -2,9 +2,9 @@ import CueObservation
 
 /// The store's side of a running hook. It is called on the store's executor.
 package protocol HookDriver {
-  /// Returns false if the hook may not go on.
+  /// This and `didHandle` return false if the hook may not go on.
   func willHandle<Element: Sendable>(_ element: Element) -> Bool
-  func didHandle(throwing error: (any Error)?)
+  func didHandle(throwing error: (any Error)?) -> Bool
   /// Lets other work on the executor have its turn.
   func yield(isolation: isolated any Actor) async
 }
@@ -33,12 +33,9 @@ final class IteratorConnection<Iterator: AsyncIteratorProtocol>: HookConnection 
     guard var iterator = iterator.take() else { return }
     var handled: Int = 0
     while let element = try await iterator.next(isolation: isolation), driver.willHandle(element) {
-      do {
-        try await handler(element)
-        driver.didHandle(throwing: nil)
-      } catch {
-        driver.didHandle(throwing: error)
-      }
+      var failure: (any Error)?
+      do { try await handler(element) } catch { failure = error }
+      guard driver.didHandle(throwing: failure) else { return }
       handled &+= 1
       if handled.isMultiple(of: Inbox.elementsPerTurn) { await driver.yield(isolation: isolation) }
     }

@@ -20,8 +20,8 @@ public protocol Middleware<State, Action>: Sendable {
 
   /// Calls `next` to pass an action on, and returns the outcome that the sender sees.
   ///
-  /// An action's policy applies when the last middleware passes it on. While it is in middleware, before or after
-  /// that, it can be cancelled by identifier, and is replaced by a later action that gets through first.
+  /// An action's policy applies when the last middleware passes it on. Cancelling its identifier, or a later action that
+  /// replaces it, calls off the middleware with it, so that a delay or a retry cannot bring it back.
   func handle(
     _ action: Action, store: isolated MutatingStore<State, Action>, next: (Action) async -> ActionOutcome
   ) async -> ActionOutcome
@@ -69,11 +69,9 @@ extension MutatingStore {
   /// Runs a dispatch through the middleware from `index` on, and then dispatches it in earnest.
   func intercept(_ action: Action, from index: Int) async -> ActionOutcome {
     guard index < engine.middleware.count else {
-      run.leaveSlot()
       let inner: Run = ActionRun(action, runtime: runtime, site: run.site)
       let outcome: ActionOutcome = await engine.submitAndWait(inner, from: run)
       if case .failed = outcome { run.madeExtras.hasPassedOnFailure = true }
-      if run.isLive && run.place == nil { engine.enterSlotAgain(run) }
       return outcome
     }
     return await engine.middleware[index].handle(action, store: self) { await intercept($0, from: index + 1) }
@@ -83,14 +81,4 @@ extension MutatingStore {
 extension Run {
   /// Whether this is a gate and `run` its action. The gate has waited its turn, so the action need not wait again.
   final func passesOn(_ run: Run) -> Bool { isGate && !run.isGate && node === run.node }
-}
-
-extension Node {
-  /// Puts a gate back among its identifier's arrivals, ahead of the later ones.
-  fileprivate func enterSlotAgain(_ gate: Run) {
-    enterSlot(gate)
-    guard let slot = gate.place?.slot else { return }
-    slot.arriving.remove(gate)
-    slot.arriving.prepend(gate)
-  }
 }

@@ -111,6 +111,7 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
   }
 
   override func remnant(id: (any Hashable)?) -> Node? {
+    if let known = live[Self.key(for: id)] { return known }
     guard let child = makeChild(at: Self.key(for: id)) else { return nil }
     remove(child, reason: .removed)
     child.activate()
@@ -224,11 +225,15 @@ final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Send
     if live.isEmpty { live = [:] }
     attachment.sharing?.end()
     let shares: [any Share] = exchange(&attachment.shares, with: [])
-    (attachment.link, attachment.front) = (nil, nil)
+    attachment.detach()
     // A view of a parent that is closing goes on showing its children.
     if !parent.isClosed { tell(&attachment.presence) }
+    // Its clean-ups may put a shared field back, and must start from the latest value to do so.
+    for share in shares {
+      share.handUp()
+      share.handDown()
+    }
     child.close(reason: reason)
-    // Its clean-ups may have put a shared field back.
     for share in shares { share.handUp() }
     parent.adoptUnfinishedWork(of: child)
   }

@@ -51,9 +51,8 @@ class Link {
 /// A child's side of its link.
 final class Attachment {
   /// `nil` once the child is removed.
-  @exclusivity(unchecked) var link: Link?
-  /// The same link, which an action that runs until finished can still report through after the removal.
-  private(set) weak var home: Link?
+  @exclusivity(unchecked) private(set) var link: Link?
+  private weak var formerLink: Link?
   @exclusivity(unchecked) var isStale: Bool = false
   var key: AnyHashable
   let order: Int
@@ -78,12 +77,18 @@ final class Attachment {
 
   init(link: Link, key: AnyHashable, showsKey: Bool, order: Int, caseName: String?) {
     self.link = link
-    home = link
     self.key = key
     self.showsKey = showsKey
     self.order = order
     self.caseName = caseName
     outer = link.parent.extras?.attachment
     keyPath = link.keyPath
+  }
+
+  /// The link, which an action that runs until finished can still report through after the removal.
+  var home: Link? { link ?? formerLink }
+
+  func detach() {
+    (formerLink, link, front) = (link, nil, nil)
   }
 }

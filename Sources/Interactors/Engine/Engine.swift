@@ -79,7 +79,7 @@ package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unch
     guard !isClosed else { return }
     runtime.outsideWrites { [self] in
       runtime.holdingStarts {
-        let hooks: [HookRecord] = clearForReset(sparing: spared)
+        let hooks: [HookRecord] = fencingObservers { clearForReset(sparing: spared) }
         assignState(state, by: .store(.reset))
         // A child in a field may have been given the state that it had, and has lost its own children all the same.
         runtime.committingOnce { for node in subtree { for link in node.extras?.links ?? [] { link.activate() } } }

@@ -16,6 +16,8 @@ extension Node {
 
   /// Takes in a run whose sender is known to have had the right to dispatch it.
   final func accept(_ run: Run, from sender: Run?, isAwaited: Bool) {
+    // It may have been cancelled while it was in the mailbox.
+    guard run.phase != .over else { return }
     register(run)
     if hasSlots || run.isErrand { enterSlot(run) }
     run.isSheltered = run.runsUntilFinished
@@ -118,7 +120,9 @@ extension Node {
   /// Applies the run's policy to whatever holds its identifier.
   private final func admit(_ run: Run) {
     guard run.phase == .arriving else { return }
-    guard !run.isRevoked, !run.isGate, let place = run.place, let slot = place.slot else { return launch(run) }
+    guard !run.isGate, let place = run.place, let slot = place.slot else { return launch(run) }
+    // One that another thread has cancelled since dispatching it still replaces those before it.
+    if run.isRevoked && place.rule != .latest { return launch(run) }
     let isHeld: Bool = slot.holders.count + slot.queue.count > 0
     switch place.rule {
     case .latest where isHeld || slot.arriving.first?.isGate == true:
@@ -174,7 +178,7 @@ extension Node {
 
   private final func noteWaiting(_ run: Run) {
     noteAge(of: run)
-    if run.extras?.awaiter != nil && run.canNeverEnd { refuse(run, StoreMisuse.awaitsOwnIdentifier) }
+    if run.holdsOthersUp && run.canNeverEnd { refuse(run, StoreMisuse.awaitsOwnIdentifier) }
   }
 
   private final func refuse(_ run: Run, _ misuse: StoreMisuse) {

@@ -65,5 +65,18 @@ extension Node {
     return hooks
   }
 
+  /// Inside an observer, other observers hear of the writes in `body` only later, when the state has been replaced. What
+  /// they dispatch then carries old data, and is called off.
+  final func fencingObservers<Result>(of body: () -> Result) -> Result {
+    guard runtime.isDelivering else { return body() }
+    var lastSpared: Int = 0
+    runtime.schedule(Delivery { [runtime] _ in lastSpared = runtime.lastSerial })
+    let result: Result = body()
+    runtime.schedule(
+      Delivery { [self] _ in runtime.callOff(subtree.flatMap(\.runs).filter { $0.serial > lastSpared }, reason: .reset)
+      })
+    return result
+  }
+
   private final var allHooks: [HookRecord] { extras.map { $0.hooks + $0.feeds.members } ?? [] }
 }

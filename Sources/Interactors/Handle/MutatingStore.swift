@@ -105,7 +105,7 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   public nonisolated var publisher: StatePublisher<State> { StatePublisher(engine, hook: (run as? HookRun)?.hook) }
 
   private func add(_ cleanUp: @escaping (inout State) -> Void, isForCancelOnly: Bool) {
-    guard run.phase == .running else {
+    guard run.phase == .running, run.extras?.privateCopy == nil else {
       // Too late to reach the state, but it may have something else to undo.
       if engine.isFenced(run) && run.isRevoked { engine.runtime.outsideWrites { self.update(cleanUp) } }
       return

@@ -10,6 +10,8 @@ package final class HookRecord: @unchecked Sendable {
   /// True between the two halves of a reset.
   private(set) var isSuspended: Bool = false
   private(set) var run: HookRun?
+  /// The run before, if its handler called `reset`. It takes no more elements, and keeps its rights until that returns.
+  private var resetter: HookRun?
   /// How many times hooks have fed each other to produce this hook's next element.
   @exclusivity(unchecked) var nextRound: Int = 0
 
@@ -39,7 +41,7 @@ package final class HookRecord: @unchecked Sendable {
     guard let node, !node.isClosed else { return }
     let runtime: Runtime = node.runtime
     runtime.holdingStarts {
-      suspend(reason: .stopped)
+      if !isSuspended { suspend(reason: .stopped) }
       isSuspended = false
       let run: HookRun = HookRun(hook: self, node: node)
       self.run = run
@@ -73,7 +75,15 @@ package final class HookRecord: @unchecked Sendable {
     isSuspended = true
     if reason == .reset { failures = 0 }
     nextRound = 0
-    if let run = run.take() { run.runtime.callOff([run], reason: reason, sparing: spared) }
+    for run in [run.take(), resetter.take()] {
+      guard let run else { continue }
+      if run === spared {
+        resetter = run
+        run.subscription?.cancel()
+      } else {
+        run.runtime.callOff([run], reason: reason, sparing: spared)
+      }
+    }
   }
 
   /// The caller sees to it that `catchUp` follows.

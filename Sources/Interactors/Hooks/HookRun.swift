@@ -46,7 +46,7 @@ final class HookRun: Run, HookDriver, @unchecked Sendable {
     subscription.take()?.cancel()
     if let failure, !failure.isCancellation { runtime.report(failure, from: node.describe(self)) }
     if isLive { runCleanUps(includingCancelOnly: false) }
-    guard isLive else { return }
+    guard isLive, hook.run === self else { return runtime.callOff([self], reason: .reset) }
     guard let failure, !failure.isCancellation else { return conclude(.ended) }
     hook.failures += 1
     guard let delay = retryPolicy?.delay(beforeAttempt: hook.failures, random: runtime.host.random()) else {
@@ -58,7 +58,7 @@ final class HookRun: Run, HookDriver, @unchecked Sendable {
   }
 
   func willHandle<Element: Sendable>(_ element: Element) -> Bool {
-    guard let node, !node.isFenced(self) else { return false }
+    guard let node, !node.isFenced(self), hook.run === self else { return false }
     hook.failures = 0
     hookRound = exchange(&hook.nextRound, with: 0)
     if hookRound >= FeedbackGuard.roundLimit / 2 && isRunaway() {
@@ -71,9 +71,10 @@ final class HookRun: Run, HookDriver, @unchecked Sendable {
     return isLive
   }
 
-  func didHandle(throwing error: (any Error)?) {
+  func didHandle(throwing error: (any Error)?) -> Bool {
     if let error, !error.isCancellation { runtime.report(error, from: "hook \(Dump.line(subject))") }
     if isLive && extras != nil { runCleanUps(includingCancelOnly: false, keeping: ownCleanUps) }
+    return hook.run === self
   }
 
   func yield(isolation: isolated any Actor) async {

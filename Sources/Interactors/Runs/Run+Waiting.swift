@@ -21,6 +21,13 @@ extension Run {
     return runs
   }
 
+  /// Whether anything is queued behind, or shares, a run that awaits this one. A deadlock needs that, and it is quick to tell.
+  final var holdsOthersUp: Bool {
+    sequence(first: self) { $0.extras?.awaiter }.dropFirst().contains { awaiter in
+      (!awaiter.isGate && awaiter.place?.slot?.queue.first != nil) || awaiter.extras?.followers.first != nil
+    }
+  }
+
   /// Whether all that could let this run go on is itself waiting for it.
   final var canNeverEnd: Bool {
     var stuck: [Run] = withBlockers

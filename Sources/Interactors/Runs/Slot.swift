@@ -29,13 +29,6 @@ struct RunList {
     count += 1
   }
 
-  mutating func prepend(_ run: Run) {
-    run.place?.next = first
-    if let first { first.place?.previous = run } else { last = run }
-    first = run
-    count += 1
-  }
-
   mutating func remove(_ run: Run) {
     guard let place = run.place else { return }
     let (previous, next): (Run?, Run?) = (place.previous, place.next)
@@ -48,7 +41,7 @@ struct RunList {
 
 /// The runs under one identifier. It exists while there are any.
 class Slot {
-  /// Those whose policy has yet to be applied, including ones still in middleware.
+  /// Those whose policy has yet to be applied, and the gates of all that pass through middleware.
   @exclusivity(unchecked) final var arriving: RunList = RunList()
   @exclusivity(unchecked) final var queue: RunList = RunList()
   @exclusivity(unchecked) final var holders: RunList = RunList()
@@ -58,7 +51,7 @@ class Slot {
 
   final var runs: [Run] { holders.runs + queue.runs + arriving.runs }
 
-  /// The actions that were dispatched before `run`, and that middleware is still holding or may try again.
+  /// The gates of the actions that were dispatched before `run`.
   final func gates(olderThan run: Run) -> [Run] {
     guard let first = arriving.first, let gate = run.extras?.awaiter, gate.isGate else { return [] }
     return Array(sequence(first: first) { $0.place?.next }.prefix { $0.isGate && $0.serial < gate.serial })

@@ -18,8 +18,7 @@ extension Runtime {
     var doomed: [Run] = []
     var unvisited: [Run] = runs
     while let run = unvisited.popLast() {
-      guard run.phase != .over, run.calledOffBecause == nil, run !== spared else { continue }
-      if run.isGate && run === spared?.extras?.awaiter { continue }
+      guard run.phase != .over, run.calledOffBecause == nil, spared.map(run.standsFor) != true else { continue }
       run.revoke()
       run.calledOffBecause = reason
       doomed.append(run)
@@ -37,5 +36,13 @@ extension Runtime {
         }
       }
     }
+  }
+}
+
+extension Run {
+  /// Whether this is `run`, a caller's share in it, or the gate of either.
+  fileprivate final func standsFor(_ run: Run) -> Bool {
+    if self === run || extras?.leader === run { return true }
+    return isGate && extras?.awaited.members.contains { !$0.isGate && $0.standsFor(run) } == true
   }
 }

@@ -66,6 +66,31 @@ struct MiddlewareTests {
     try await store.finish()
   }
 
+  @Test("An action that is called off while it runs is not retried", arguments: [true, false])
+  func retriedAction(isReplaced: Bool) async throws {
+    let store: ModelTestStore = makeStore()
+    store.start(
+      Job("twice", id: "x") { store in
+        store.count += 1
+        try await store.clock.sleep(for: .seconds(1))
+      })
+    if isReplaced { store.start(Job(id: "x") { _ in }) } else { store.cancel(id: "x") }
+    await store.advance(by: .seconds(5))
+    #expect(store.count == 1)
+    try await store.finish()
+  }
+
+  @Test("[logout] A shared action that resets spares its callers", arguments: [true, false])
+  func joinedReset(hasMiddleware: Bool) async {
+    let store: ModelTestStore = hasMiddleware ? makeStore() : makeTestStore()
+    let logOut: ModelJob = Job(id: "x", policy: .join) { store in
+      await Task.yield()
+      store.reset(to: Model(count: 1))
+      try await store.clock.sleep(for: .seconds(1))
+    }
+    for task in [store.start(logOut), store.start(logOut)] { #expect(await task.outcome == .finished) }
+  }
+
   @Test func itJudgesTheStateThatItsActionWillSee() {
     let store: ModelTestStore = makeStore()
     let token: SubscriptionToken = store.store.observe(\.text) { _ in

@@ -112,6 +112,17 @@ struct NestedChildTests {
     try await store.finish()
   }
 
+  @Test func aRemovedChildsCleanUpStartsFromTheLatestSharedValue() async throws {
+    let store: TestStore<Town, Job<Town>> = makeTown { $0.visit = Family() }
+    (store.store.childStore(\.visit) as FamilyStore?)?.start(
+      Job { store in
+        store.finally { $0.user += "!" }
+        try await store.clock.sleep(for: .seconds(1))
+      })
+    await store.dispatch(Job { $0.update { ($0.user, $0.visit) = ("next", nil) } })
+    #expect(store.user == "next!")
+  }
+
   @Test("[closing-value] A removed child keeps its children, with their clean-ups done")
   func closingValue() async throws {
     let store: TestStore<Town, Job<Town>> = makeTown { $0.visit = Family(rows: 2) }
