@@ -40,8 +40,15 @@ var scaleWorkloads: [Workload] {
 @MainActor
 private func scaling(_ name: String, _ sample: @escaping Workload.Sample) -> Workload {
   Workload(
-    name: name, target: 1.5, count: 100_000, rounds: 3, subject: sample,
-    baseline: ("10,000", { try await sample($0 / 10) }))
+    name: name, target: 1.5, count: 100_000, rounds: 5, subject: sample,
+    baseline: (
+      "10,000",
+      { count in
+        // The first pays for the allocator's tidying up after the large sample.
+        _ = try await sample(count / 10)
+        return try await sample(count / 10)
+      }
+    ))
 }
 
 private struct Hashing: Interactor {
