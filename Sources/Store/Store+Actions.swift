@@ -17,12 +17,12 @@ extension Store {
   @inlinable @inline(__always) @discardableResult
   public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) async -> ActionOutcome {
     engine.runtime.readMailFirst()
-    guard let handle = engine.beginInCallersTask(action, site: CallSite(fileID, line)) else {
+    guard let run = engine.beginInCallersTask(action, site: CallSite(fileID, line)) else {
       return await dispatchInOwnTask(action, site: CallSite(fileID, line))
     }
     var failure: (any Error)?
-    do { try await engine.handler(action, handle) } catch { failure = error }
-    return engine.finish(handle, throwing: failure)
+    do { try await engine.handler(action, engine.makeHandle(for: run)) } catch { failure = error }
+    return engine.finishInCallersTask(consume run, throwing: failure)
   }
 
   /// Starts an action, as the plain `dispatch` does, and returns the means to cancel or await it.

@@ -53,7 +53,7 @@ extension Engine {
           } catch {
             failure = error
           }
-          _ = engine.finish(store, throwing: failure)
+          _ = engine.finish(store.run, throwing: failure)
         }
       }
     }

@@ -90,14 +90,16 @@ package class Node: @unchecked Sendable {
     runtime.lastSerial &+= 1
     run.serial = runtime.lastSerial
     run.node = self
-    run.older = newestRun.take()
-    run.older?.newer = .passUnretained(run)
-    newestRun = run
+    if let older = exchange(&newestRun, with: run) {
+      older.newer = .passUnretained(run)
+      run.older = older
+    }
   }
 
   @inline(__always)
   final func unregister(_ run: Run) {
     guard !run.isHook else { return }
+    guard run.older != nil || run.newer != nil else { return newestRun = nil }
     let (older, newer): (Run?, Unmanaged<Run>?) = (run.older.take(), run.newer.take())
     older?.newer = newer
     if let newer { newer.takeUnretainedValue().older = older } else { newestRun = older }

@@ -59,7 +59,7 @@ package class Run: @unchecked Sendable {
   }
 
   package final let runtime: Runtime
-  package final let site: CallSite
+  @usableFromInline @exclusivity(unchecked) package final var site: CallSite
   @usableFromInline final let flags: Atomic<UInt8> = Atomic(0)
   @exclusivity(unchecked) package final var phase: Phase = .arriving
   @exclusivity(unchecked) final var calledOffBecause: CallOffReason?
@@ -151,6 +151,14 @@ package class Run: @unchecked Sendable {
     if old & Flag.hasRemote != 0 { madeRemote.load()?.outcome.resolve(outcome) }
   }
 
+  /// Makes a run that has ended plainly, and that no one else holds, as good as new. Returns false for any other.
+  @usableFromInline
+  final func renew() -> Bool {
+    guard extras == nil, flags.load(ordering: .acquiring) == Flag.resolved else { return false }
+    flags.store(0, ordering: .relaxed)
+    return true
+  }
+
   package final func outcome(isolation: isolated (any Actor)? = #isolation) async -> ActionOutcome {
     isResolved ? result : await remote.outcome.value()
   }
@@ -158,14 +166,16 @@ package class Run: @unchecked Sendable {
 
 @usableFromInline
 final class ActionRun<Action: Sendable>: Run, @unchecked Sendable {
-  @usableFromInline let action: Action
+  /// `nil` only while the run waits to be used again.
+  @usableFromInline @exclusivity(unchecked) var storedAction: Action?
 
   @inlinable
   init(_ action: Action, runtime: Runtime, site: CallSite) {
-    self.action = action
+    storedAction = action
     super.init(runtime: runtime, site: site)
   }
 
+  @inlinable var action: Action { storedAction.unsafelyUnwrapped }
   override var subject: any Sendable { action }
   override func makeTwin() -> Run { ActionRun(action, runtime: runtime, site: site) }
 }

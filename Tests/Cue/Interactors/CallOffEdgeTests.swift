@@ -50,6 +50,19 @@ struct CallOffEdgeTests {
     SubscriptionToken(tokens).cancel()
   }
 
+  @Test func anAwaitedActionInheritsNothingFromTheOneBefore() async {
+    let (issues, handles, freed): (Recorder<String>, Recorder<ModelJob.Handle>, Latch) = (
+      Recorder(), Recorder(), Latch()
+    )
+    let store: ModelStore = makeStore(issues: issues)
+    await store.dispatch(Job("first") { [canary = Canary(freed)] _ in _ = canary })
+    #expect(freed.isOpen)
+    await store.dispatch(Job("second") { handles.add($0) })
+    await store.dispatch(Job("third") { _ in await handles.values[0].update { $0.count = 1 } })
+    #expect(store.count == 0)
+    #expect(issues.values.count == 1 && issues.values[0].contains("second"))
+  }
+
   @Test func anActionThatIsCancelledInTheMailboxLeavesNothing() async throws {
     let store: ModelTestStore = makeTestStore()
     store.store.post(Job(id: "x") { $0.count = 1 }).cancel()
