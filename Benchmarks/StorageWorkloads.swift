@@ -45,6 +45,7 @@ private func save(lines: Int) async throws -> (total: Double, longestWait: Doubl
   }
   let total: Double = try await time(per: 1_000_000) { try await saved.close() }
   pulse.cancel()
+  let longestWait: Double = await pulse.value
   check(try Data(contentsOf: file).count > lines * 90)
-  return (total, await pulse.value)
+  return (total, longestWait)
 }
