@@ -18,7 +18,8 @@ let package: Package = Package(
   ],
   targets: [
     // A target named Observation would hide the toolchain's module, and one named Store its own type: hence the paths.
-    .target(name: "CueObservation", path: "Sources/Observation"),
+    .target(name: "CueSupport", path: "Sources/Support"),
+    .target(name: "CueObservation", dependencies: ["CueSupport"], path: "Sources/Observation"),
     .target(name: "CueHooks", dependencies: ["CueObservation"], path: "Sources/Hooks"),
     .target(name: "CueInteractors", dependencies: ["CueObservation", "CueHooks"], path: "Sources/Interactors"),
     .target(name: "CueStore", dependencies: ["CueObservation", "CueHooks", "CueInteractors"], path: "Sources/Store"),
@@ -28,7 +29,7 @@ let package: Package = Package(
     .target(name: "CueCommands", dependencies: ["Cue"], path: "Sources/Commands"),
     .target(name: "CuePersistence", dependencies: ["Cue"], path: "Sources/Persistence"),
     .executableTarget(name: "Benchmarks", dependencies: ["Cue", "CueTesting", "CuePersistence"], path: "Benchmarks"),
-    .target(name: "ExampleSupport", dependencies: ["CueObservation"], path: "Examples/Support"),
+    .target(name: "ExampleSupport", path: "Examples/Support"),
     example("Chat", "CuePersistence", "CueUI"),
     example("Weather", "CuePersistence"),
     example("Jokes"),

@@ -1,5 +1,3 @@
-import CueObservation
-
 /// One command of an example's shell.
 package struct ShellCommand {
   let usage: String
@@ -25,7 +23,7 @@ package struct ShellCommand {
 extension Console {
   /// Writes a line, with its control characters spelled out.
   package static func say(_ line: String) {
-    write(line.inert + "\n")
+    write(line.safeForTerminal + "\n")
   }
 
   /// Runs commands from standard input until `quit` or its end.

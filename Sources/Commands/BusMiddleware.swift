@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// A step that each command, or each event, passes through in order: `BusMiddleware<any Command>` or
 /// `BusMiddleware<any BusEvent>`.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// Routes commands to their handlers, and tells listeners what comes of them. It may be used from any thread.
 ///

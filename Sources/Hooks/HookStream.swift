@@ -1,5 +1,3 @@
-import CueObservation
-
 /// What a hook listens to, and what it does with each element.
 ///
 /// The store subscribes as the hook starts, and calls the handler for one element at a time, in order. An error from

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// A storage in one file, with `NAME.previous`, `NAME.lock` and any `NAME.damaged-N` beside it.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Synchronization
 
 /// A value as of a number of changes.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// Why a state could not be saved or restored. Whatever was stored before is still there.
@@ -33,7 +34,7 @@ public struct PersistenceError: Error, Equatable, CustomStringConvertible {
   /// Makes an error, for a storage of your own.
   public init(_ kind: Kind, _ description: String) {
     self.kind = kind
-    self.description = description.inert
+    self.description = description.escapedForDisplay
   }
 
   static let closed: PersistenceError = PersistenceError(.inputOutput, "The storage is closed. Open it again to save.")

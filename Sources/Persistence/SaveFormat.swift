@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// How a value is written as a save and read back: `{"format": 1, "state": …, "version": N}`.

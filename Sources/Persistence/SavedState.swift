@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// A state, or a part of one, that is restored when this is made and saved as its store changes.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// Where saved bytes live: the latest save and the one before it. Calls never overlap.

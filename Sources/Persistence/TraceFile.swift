@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// A timeline of store events in the Trace Event JSON format, which Perfetto opens.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import Foundation
 
 /// How hard a save looks for something to write.

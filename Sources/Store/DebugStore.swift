@@ -1,5 +1,5 @@
 import CueInteractors
-import CueObservation
+import CueSupport
 
 /// Logs what stores do: each action, hook firing, outcome and error, and each write as a diff that names its author.
 ///

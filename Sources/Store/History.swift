@@ -1,5 +1,6 @@
 import CueInteractors
 import CueObservation
+import CueSupport
 import Observation
 
 /// The recent values of a store's state, or of a part of it, with their causes: for undo, and for stepping through a bug.

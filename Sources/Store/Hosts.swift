@@ -1,5 +1,5 @@
 import CueInteractors
-import CueObservation
+import CueSupport
 
 /// A host whose tasks run for real.
 protocol LiveHost: Host {

@@ -1,5 +1,6 @@
 import CueInteractors
 import CueObservation
+import CueSupport
 
 extension Store {
   /// Starts an action. Its handler has run up to its first suspension when this returns.

@@ -1,5 +1,6 @@
 import CueInteractors
 import CueObservation
+import CueSupport
 
 // What bindings do, apart from any user-interface framework, so that it is tested everywhere.
 extension Store {

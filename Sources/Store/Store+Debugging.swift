@@ -1,5 +1,6 @@
 import CueInteractors
 import CueObservation
+import CueSupport
 
 extension Store {
   /// The current state, then everything that happens in this store's whole tree, for a logger or for analytics.

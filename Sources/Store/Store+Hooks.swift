@@ -1,5 +1,4 @@
 import CueHooks
-import CueInteractors
 import CueObservation
 
 extension Store {

@@ -1,5 +1,6 @@
 import CueInteractors
 import CueObservation
+import CueSupport
 
 extension Store {
   /// The state's fields as flows.

@@ -1,5 +1,4 @@
 import CueInteractors
-import CueObservation
 import Observation
 
 /// A feature's state on the main actor, changed by its interactor and observed field by field.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// Holds a mock service's calls until the test answers them, in any order.
 ///

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 #if canImport(Testing)
   import Testing

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// A clock that moves only when a test moves it.
 ///

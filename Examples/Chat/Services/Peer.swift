@@ -18,7 +18,9 @@ final class Peer: ChatService {
 
   private let role: Role
   /// Those who called during a conversation, and have been told to wait.
-  private let waiting: Locked<[Socket]> = Locked([])
+  private nonisolated(unsafe) var waiting: [Socket] = []
+  /// Guards `waiting`. ThreadSanitizer reports false races on a `Mutex`.
+  private let lock: NSLock = NSLock()
   private let socket: CurrentValue<Socket?> = CurrentValue(nil)
   private let writes: DispatchQueue = DispatchQueue(label: "chat.writes")
 
@@ -59,7 +61,7 @@ final class Peer: ChatService {
 
   private func converse(with output: FailableBroadcast<ConnectionEvent, any Error>, until cancellation: Flag) throws {
     let isCancelled: () -> Bool = { cancellation.isSet.load(ordering: .sequentiallyConsistent) }
-    var found: Socket? = waiting.withLock { $0.isEmpty ? nil : $0.removeFirst() }
+    var found: Socket? = lock.withLock { waiting.isEmpty ? nil : waiting.removeFirst() }
     while found == nil && !isCancelled() {
       switch role {
       case .listener(let listener): found = listener.acceptPeer()
@@ -79,11 +81,11 @@ final class Peer: ChatService {
   }
 
   private func receive(from peer: Socket) -> [UInt8]? {
-    while case .listener(let listener) = role, waiting.withLock({ $0.count }) < 16, peer.isOutrun(by: listener),
+    while case .listener(let listener) = role, lock.withLock({ waiting.count }) < 16, peer.isOutrun(by: listener),
       let caller = listener.acceptPeer()
     {
       _ = caller.send(Array(Self.busyNotice.utf8))
-      waiting.withLock { $0.append(caller) }
+      lock.withLock { waiting.append(caller) }
     }
     return peer.receive()
   }

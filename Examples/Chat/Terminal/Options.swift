@@ -1,4 +1,4 @@
-import Cue
+import ExampleSupport
 import Foundation
 
 struct Options: Equatable {
@@ -37,7 +37,7 @@ struct Options: Equatable {
       case "--trace": traceFile = URL(filePath: try value())
       case "--log": isLogging = true
       case "--help", "-h": wantsHelp = true
-      default: throw Hint(description: "Unknown flag \(flag.inert); \(Self.usage)")
+      default: throw Hint(description: "Unknown flag \(flag.safeForTerminal); \(Self.usage)")
       }
     }
     if listenPort != nil && connectPort != nil { throw Hint(description: "Use --listen or --connect, not both.") }

@@ -48,7 +48,7 @@ final class Screen {
     guard original != nil else { return }
     var size: winsize = winsize()
     var room: Int = ioctl(STDOUT_FILENO, UInt(TIOCGWINSZ), &size) == 0 && size.ws_col > 0 ? Int(size.ws_col) : 80
-    let visible: [Character] = (prompt + input.suffix(room)).inert.reversed().prefix { character in
+    let visible: [Character] = (prompt + input.suffix(room)).safeForTerminal.reversed().prefix { character in
       // A character outside ASCII takes two columns at most.
       room -= character.isASCII ? 1 : 2
       return room > 0

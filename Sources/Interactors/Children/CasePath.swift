@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 
 /// One case of an enum, known by its constructor and recognised by reflection.
 package struct CasePath<Enum, Payload> {

@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 
 /// Declares a child feature that lives in part of its parent's state.
 ///

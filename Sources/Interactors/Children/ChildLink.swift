@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 final class ChildLink<State: Sendable, Action: Sendable, Field, ChildState: Sendable>: Link {
   private typealias ChildNode = StateNode<ChildState>

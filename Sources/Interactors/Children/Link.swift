@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// The tie between one field of a parent and the children that live in it. Confined to the store's executor.
 ///

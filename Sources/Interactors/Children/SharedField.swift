@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 protocol Share {
   /// Gives the child the parent's value.

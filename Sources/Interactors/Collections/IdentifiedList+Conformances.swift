@@ -1,3 +1,5 @@
+import CueSupport
+
 /// The error of putting two elements with one id in an ``IdentifiedList``.
 public struct DuplicateID: Error, Equatable, CustomStringConvertible {
   /// Names the id, and the cure.
@@ -49,3 +51,5 @@ extension IdentifiedList: CustomReflectable {
   /// Shows the elements only.
   public var customMirror: Mirror { Mirror(self, unlabeledChildren: self, displayStyle: .collection) }
 }
+
+extension IdentifiedList: OrderedContents {}

@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 
 /// An ordered collection of elements with distinct ids, with O(1) access by id.
 ///

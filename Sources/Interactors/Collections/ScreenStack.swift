@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Tells one pushed screen from every other, in any stack, for as long as the process runs.
 public struct ScreenID: Hashable, Sendable, CustomStringConvertible {
   private final class Identity: Sendable {}
@@ -105,5 +107,7 @@ extension ScreenStack: CustomReflectable {
   public var customMirror: Mirror { Mirror(self, unlabeledChildren: self, displayStyle: .collection) }
 }
 
+extension ScreenStack: OrderedContents {}
+extension ScreenID: DumpedByDescription {}
 extension ScreenStack: Sendable where Screen: Sendable {}
 extension ScreenStack.Entry: Sendable where Screen: Sendable {}

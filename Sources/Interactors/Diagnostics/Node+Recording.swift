@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// Someone who hears a store's events, on its executor and in order with its notifications.
 struct Listener {

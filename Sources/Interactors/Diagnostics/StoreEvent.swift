@@ -1,5 +1,6 @@
 import CueHooks
 import CueObservation
+import CueSupport
 
 /// Something that happened in a store or one of its children. The log, timelines and `TestStore` are built on these.
 public struct StoreEvent: Sendable {

@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// An error that reached a store's error handler.
 public struct StoreIssue: Sendable, CustomStringConvertible {

@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// A use of a store that cannot work. It goes to the store's error handler, and the store goes on.
 public struct StoreMisuse: Error, Equatable, CustomStringConvertible {

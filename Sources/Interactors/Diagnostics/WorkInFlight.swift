@@ -1,4 +1,5 @@
 import CueHooks
+import CueSupport
 
 /// What a store and its children are doing at one moment.
 public struct WorkInFlight: Sendable, CustomStringConvertible {

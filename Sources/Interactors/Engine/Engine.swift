@@ -1,5 +1,3 @@
-import CueObservation
-
 /// A node that knows its action type too. Every kind of store is a thin front for one.
 @usableFromInline
 package class Engine<State: Sendable, Action: Sendable>: StateNode<State>, @unchecked Sendable {

@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// A store's one-off events, with a broadcast for each type.
 final class EventLines: Sendable {

@@ -1,6 +1,3 @@
-import CueHooks
-import CueObservation
-
 /// An engine that knows its interactor's type.
 @usableFromInline
 final class InteractorEngine<Logic: Interactor>: Engine<Logic.State, Logic.Action>, @unchecked Sendable {

@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 
 extension Node {
   /// Takes in a dispatched run, and starts it now unless something must come first.

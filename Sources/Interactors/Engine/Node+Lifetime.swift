@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 extension Node {
   /// Calls off every action of this store and its children, other than `spared`.

@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 import Synchronization
 
 /// One store or child: its state's memory, its runs, its hooks and its observers, whatever their types.

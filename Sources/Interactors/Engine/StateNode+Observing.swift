@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 extension StateNode {
   /// Reads a field, and tells the toolchain's Observation.

@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 import Synchronization
 
 /// A node that knows its state's type, and owns the state.

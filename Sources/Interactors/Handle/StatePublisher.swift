@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// A store's fields as flows: `store.publisher.draft` gives each later change of `draft`.
 ///

@@ -1,5 +1,6 @@
 import CueHooks
 import CueObservation
+import CueSupport
 
 extension Engine {
   final func makeHook(

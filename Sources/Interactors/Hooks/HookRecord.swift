@@ -1,5 +1,6 @@
 import CueHooks
 import CueObservation
+import CueSupport
 
 /// One hook of one store, across its runs. Confined to the store's executor, apart from `status`.
 package final class HookRecord: @unchecked Sendable {

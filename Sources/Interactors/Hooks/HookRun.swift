@@ -1,5 +1,6 @@
 import CueHooks
 import CueObservation
+import CueSupport
 
 /// One subscription of a hook. Its handle lives until the hook is stopped or started again.
 final class HookRun: Run, HookDriver, @unchecked Sendable {

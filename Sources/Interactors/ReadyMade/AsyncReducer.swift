@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 
 /// An interactor made of one asynchronous reducer. Events run strictly one at a time, in order.
 ///

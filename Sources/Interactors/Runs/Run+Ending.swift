@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 
 extension Run {
   /// Runs each clean-up above the first `kept` once, newest first.

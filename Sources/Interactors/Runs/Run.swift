@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 import Synchronization
 
 /// One execution of an action or a hook, from its dispatch to its outcome.

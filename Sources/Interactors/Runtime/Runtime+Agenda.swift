@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// The work that waits for a write, a notification or a change of hands to end, in the order it is done.
 final class Agenda {

@@ -1,5 +1,3 @@
-import CueObservation
-
 /// Why an action or a hook lost the right to write.
 package enum CallOffReason: String, Sendable {
   case superseded = "a newer action replaced it"

@@ -1,4 +1,4 @@
-import CueObservation
+import CueSupport
 import Synchronization
 
 /// Work handed over from any thread.

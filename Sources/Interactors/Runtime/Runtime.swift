@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 import Synchronization
 
 /// What a store and all its children share: the executor, the open accesses, and the work that waits for them.

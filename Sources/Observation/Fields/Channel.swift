@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Who observes, for reports and for telling when a hook feeds itself.
 package final class ObserverOrigin: Sendable {
   package let describe: @Sendable () -> String

@@ -1,3 +1,4 @@
+import CueSupport
 import Synchronization
 
 /// Decides which observers of one state a write concerns, by the bytes they read.

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// What a write does to the bytes it covers.
 @usableFromInline
 package enum WriteKind {

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// The elements that wait for one consumer, in the order they were sent, within each lane's bound.
 ///
 /// Elements are held as `Any`: a cast on the way out costs less than running these queues unspecialised.

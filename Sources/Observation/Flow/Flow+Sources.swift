@@ -1,3 +1,5 @@
+import CueSupport
+
 extension Flow {
   /// Lifts any asynchronous sequence, so that it has Cue's operators.
   ///

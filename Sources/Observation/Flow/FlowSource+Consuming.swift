@@ -1,3 +1,5 @@
+import CueSupport
+
 extension FlowSource {
   /// Calls `onElement` synchronously for each element, on the sender's thread, until the token goes.
   ///

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Which past elements a broadcast keeps, and at most how many.
 package enum Keeping: Sendable {
   /// The latest, for any subscriber that asks.

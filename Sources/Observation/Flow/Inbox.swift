@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Where a flow's pushed elements wait until the consumer asks for them.
 package final class Inbox: Sendable {
   private typealias Entry = Backlog.Entry

@@ -1,3 +1,4 @@
+import CueSupport
 import Synchronization
 
 /// One source's share of one consumer's buffer. A flood from one source therefore cannot push out another's elements.

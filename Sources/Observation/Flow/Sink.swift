@@ -1,3 +1,5 @@
+import CueSupport
+
 /// The receiving end of a subscription.
 ///
 /// A source never makes two calls at once or re-entrantly, calls `finish` at most once, and lets go of the sink when

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Keeps a subscription alive. Cancelling or releasing the token ends it.
 public final class SubscriptionToken: Sendable {
   private let lifetime: Lifetime

@@ -1,3 +1,5 @@
+import CueSupport
+
 extension Flow {
   /// The elements of all `sources`, in the order they are sent. It finishes when all have, and fails when one does.
   public static func merge(_ sources: [any FlowSource<Element, Failure>]) -> Flow {

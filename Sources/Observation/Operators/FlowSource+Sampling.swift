@@ -1,3 +1,5 @@
+import CueSupport
+
 extension FlowSource {
   /// Each element with the latest of `other`. Elements that come before `other`'s first are left out.
   ///

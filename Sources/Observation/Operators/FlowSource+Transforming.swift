@@ -1,3 +1,5 @@
+import CueSupport
+
 extension FlowSource {
   /// Each element, transformed.
   public func map<Output: Sendable>(_ transform: @escaping @Sendable (Element) -> Output) -> Flow<Output, Failure> {
@@ -105,7 +107,7 @@ extension FlowSource {
   ///
   /// Lines go to `output`, or to standard error. Control characters in them are escaped.
   public func log(_ label: String, to output: (@Sendable (String) -> Void)? = nil) -> Flow<Element, Failure> {
-    let write: @Sendable (String) -> Void = { (output ?? Platform.printError)("\(label): \($0)".inert) }
+    let write: @Sendable (String) -> Void = { (output ?? Platform.printError)("\(label): \($0)".escapedForDisplay) }
     return Flow { [flow] sink in
       let hasFinished: Promise<Bool> = Promise()
       write("subscribed")

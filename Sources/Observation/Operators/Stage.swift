@@ -1,3 +1,5 @@
+import CueSupport
+
 /// One subscription of an operator that hears from several places: more than one source, or a source and a clock.
 ///
 /// Every member other than `run` and `attach` is touched only inside `run`, which is serialised, or before the first.

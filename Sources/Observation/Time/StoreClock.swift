@@ -1,3 +1,5 @@
+import CueSupport
+
 /// The clock of a store: real time in an app, virtual time in a test.
 ///
 /// ```swift

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Keeps real time. Its sleepers share system timers, and only the earliest of them needs one.
 ///
 /// The runtime's own sleep costs a timer each, and keeps it until its deadline even when it is cancelled. A search that

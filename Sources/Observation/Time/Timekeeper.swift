@@ -1,3 +1,5 @@
+import CueSupport
+
 /// What stands behind a ``StoreClock``: a reading, alarms and sleeps, as offsets from its own origin.
 package protocol Timekeeper: AnyObject, Sendable {
   var elapsed: Duration { get }

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// A schedule under which a test fails, or the reason that `explore` could not go on.
 public struct ExplorationFailure: Error, CustomStringConvertible {

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// Runs `body` under many interleavings of its stores' tasks, and throws at the first that fails.
 ///

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// Orders the steps of one run of an explored body.
 ///
@@ -76,12 +77,12 @@ final class Explorer: @unchecked Sendable {
   func addEvent(named name: String, since: Int, _ event: @escaping @MainActor () -> Void) {
     let told: @MainActor () -> Void = { [self] in
       guard !isRetired else { return }
-      story.withLock { $0?.add(note: name.inert) }
+      story.withLock { $0?.add(note: name.escapedForDisplay) }
       event()
     }
     // Loops seldom poll for an event, so it may wait for as long as does not look like a livelock.
     let grace: Int = max(0, stepLimit / 2 - Self.patience)
-    steps.append(Step(work: .lingering(told), strand: makeStrand(named: name.inert), since: since + grace))
+    steps.append(Step(work: .lingering(told), strand: makeStrand(named: name.escapedForDisplay), since: since + grace))
   }
 
   @MainActor

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// One way for a test's tasks to interleave. `explore` gives its body a new one for each run.
 ///
@@ -57,7 +58,7 @@ public final class Schedule: Sendable {
   ) {
     explorer.addInvariant { [scheduler = clock.scheduler] in
       guard !holds() else { return true }
-      scheduler.fail(TestFailure("\(CallSite(fileID, line)): The invariant \"\(name.inert)\" does not hold."))
+      scheduler.fail(TestFailure("\(CallSite(fileID, line)): The invariant \"\(name.escapedForDisplay)\" does not hold."))
       return false
     }
   }

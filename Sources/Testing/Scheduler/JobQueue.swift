@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// The jobs that wait for a test to run them. Anything may enqueue, from any thread; only the main actor takes.
 final class JobQueue: Sendable {

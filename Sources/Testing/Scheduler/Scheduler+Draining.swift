@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 extension Scheduler {
   /// Takes steps until none is left. Mocks' pauses may be left open unless `finishingPauses`.

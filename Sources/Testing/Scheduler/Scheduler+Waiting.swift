@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 extension Scheduler {
   /// How many deadlines one wait may skip.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// Runs a test's tasks one step at a time on the main actor, and owns their time. Stores that share a clock share one.
 ///

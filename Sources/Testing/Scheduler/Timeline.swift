@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// Virtual time, and the alarms that are set in it.
 final class Timeline: Sendable {

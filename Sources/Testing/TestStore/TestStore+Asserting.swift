@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 // Values are compared by `==` where they have one, and otherwise part by part.
 extension TestStore {

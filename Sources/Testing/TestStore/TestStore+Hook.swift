@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 extension TestStore {
   /// Makes a store, calls `trigger`, and returns the store once `hook` has fired and things have settled.

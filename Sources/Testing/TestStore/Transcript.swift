@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// What a test store has done, and how far a test has checked it. Confined to the main actor.
 final class Transcript<State: Sendable> {

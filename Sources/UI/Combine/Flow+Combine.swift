@@ -1,6 +1,7 @@
 #if canImport(Combine)
   import Combine
   import Cue
+  import CueSupport
 
   extension Flow {
     /// A Combine publisher as a flow, for a hook's source. It is subscribed with the flow, with unlimited demand, so

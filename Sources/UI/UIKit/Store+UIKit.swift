@@ -1,5 +1,6 @@
 #if canImport(UIKit) && !os(watchOS)
   import Cue
+  import CueSupport
   import UIKit
 
   // For any other property, use `Store.bind(_:to:_:)`.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import CueTesting
 import Testing
 

@@ -1,5 +1,10 @@
-struct Effect {
+/// What a ``Serializer`` does once its lock is released.
+package struct Effect {
   let run: () -> Void
+
+  package init(run: @escaping () -> Void) {
+    self.run = run
+  }
 }
 
 /// Runs effects one at a time, in the order they were decided, with no lock held and no thread blocked.
@@ -7,7 +12,7 @@ struct Effect {
 /// The caller that finds it idle runs its own effect and any that arrive meanwhile; a re-entrant or concurrent caller
 /// leaves its effect and returns. A runner that another thread keeps busy hands the work over to that thread, or a
 /// flood could hold the main actor here for ever.
-final class Serializer<Shared>: Sendable {
+package final class Serializer<Shared>: Sendable {
   private struct State {
     var shared: Shared
     /// The thread that is running effects.
@@ -26,16 +31,16 @@ final class Serializer<Shared>: Sendable {
 
   private let state: Locked<State>
 
-  init(_ shared: Shared) {
+  package init(_ shared: Shared) {
     state = Locked(State(shared: shared))
   }
 
-  func withLock<Result>(_ body: (inout Shared) -> Result) -> Result {
+  package func withLock<Result>(_ body: (inout Shared) -> Result) -> Result {
     state.withLock { body(&$0.shared) }
   }
 
   /// Calls `decide` under the lock, and runs the effect it returns in its turn.
-  func submit(_ decide: (inout Shared) -> Effect?) {
+  package func submit(_ decide: (inout Shared) -> Effect?) {
     let thread: UInt = Platform.threadIdentifier
     var next: Effect? = state.withLock { state in
       guard let effect = decide(&state.shared) else { return nil }

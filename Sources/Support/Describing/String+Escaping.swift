@@ -1,15 +1,15 @@
 extension String {
   /// The text with control characters, line breaks and direction overrides spelled out, so that it stays on one line
   /// and cannot drive a terminal.
-  package var inert: String {
-    guard unicodeScalars.contains(where: \.isActive) else { return self }
+  package var escapedForDisplay: String {
+    guard unicodeScalars.contains(where: \.needsEscaping) else { return self }
     var result: String = ""
     for scalar in unicodeScalars {
       switch scalar {
       case "\n": result += "\\n"
       case "\r": result += "\\r"
       case "\t": result += "\\t"
-      case _ where scalar.isActive: result += "\\u{\(String(scalar.value, radix: 16, uppercase: true))}"
+      case _ where scalar.needsEscaping: result += "\\u{\(String(scalar.value, radix: 16, uppercase: true))}"
       default: result.unicodeScalars.append(scalar)
       }
     }
@@ -18,7 +18,7 @@ extension String {
 }
 
 extension Unicode.Scalar {
-  fileprivate var isActive: Bool {
+  fileprivate var needsEscaping: Bool {
     switch value {
     case 0..<0x20, 0x7F...0x9F, 0x2028...0x202E, 0x2066...0x2069: true
     default: false

@@ -9,7 +9,7 @@ package final class Lifetime: Sendable {
   private let ended: Atomic<Bool> = Atomic(false)
   private let tearDowns: Locked<Roster<TearDown>> = Locked(Roster())
   /// Passed on to children, and so to every source of a subscription.
-  let provenance: Provenance?
+  package let provenance: Provenance?
 
   package init(provenance: Provenance? = nil) {
     self.provenance = provenance

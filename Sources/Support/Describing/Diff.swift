@@ -1,5 +1,3 @@
-import CueObservation
-
 /// Shows how two values differ: lines that start with `-` and `+`, with unchanged parts collapsed.
 package struct Diff {
   private static let lineLimit: Int = 400

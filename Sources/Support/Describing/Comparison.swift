@@ -1,5 +1,3 @@
-import CueObservation
-
 /// Compares any two values: by `==` where there is one, and otherwise part by part.
 struct Comparison {
   /// Values nested deeper than this, with no `==` of their own, count as different.

@@ -1,5 +1,3 @@
-import CueObservation
-
 /// One level of any value, as the dump and the diff see it.
 enum Anatomy {
   typealias Field = (label: String?, value: Any)
@@ -21,9 +19,9 @@ enum Anatomy {
     } else if type is any KeyedContents.Type, let keyed = value as? any KeyedContents {
       self = .keyed(keyed)
     } else if type is any Concealing.Type || type is any Numeric.Type || type == Bool.self || type == Duration.self
-      || type == ScreenID.self
+      || type is any DumpedByDescription.Type
     {
-      self = .atom("\(value)".inert)
+      self = .atom("\(value)".escapedForDisplay)
     } else {
       self.init(value, mirror: Mirror(reflecting: value))
     }
@@ -39,7 +37,7 @@ enum Anatomy {
       self = .list(mirror.children.map(\.value))
     case .enum:
       guard let first, let name = first.label else {
-        self = .atom((type is any CustomStringConvertible.Type ? "\(value)" : ".\(value)").inert)
+        self = .atom((type is any CustomStringConvertible.Type ? "\(value)" : ".\(value)").escapedForDisplay)
         return
       }
       let payload: Mirror = Mirror(reflecting: first.value)
@@ -49,9 +47,9 @@ enum Anatomy {
       // A date's description stops at seconds, which would make two that differ look alike.
       let seconds: Double = first?.label == "timeIntervalSinceReferenceDate" ? first?.value as? Double ?? 0 : 0
       let fraction: Double = ((seconds - seconds.rounded(.down)) * 1e6).rounded() / 1e6
-      self = .atom("\(type)(\(value)\(fraction > 0 ? " + \(fraction) s" : ""))".inert)
+      self = .atom("\(type)(\(value)\(fraction > 0 ? " + \(fraction) s" : ""))".escapedForDisplay)
     case nil where first == nil:
-      self = .atom("\(value)".inert)
+      self = .atom("\(value)".escapedForDisplay)
     default:
       let name: String = mirror.displayStyle == .tuple ? "" : String("\(type)".prefix { $0 != "<" })
       let object: ObjectIdentifier? = type is AnyClass ? ObjectIdentifier(value as AnyObject) : nil
@@ -68,8 +66,16 @@ enum Anatomy {
   }
 }
 
+/// A type whose description says all that a reader should see of it.
+package protocol DumpedByDescription: CustomStringConvertible {}
+
+/// A wrapper that hides its value from readers. Comparisons still look inside.
+package protocol Concealing {
+  var concealed: Any { get }
+}
+
 /// An ordered collection, compared in its own element type: reflection would be too slow for a large one.
-protocol OrderedContents {
+package protocol OrderedContents {
   var count: Int { get }
   func element(at offset: Int) -> Any
   /// Tells at little cost that an element here is the same as one in `other`. It may miss some that are.
@@ -77,9 +83,9 @@ protocol OrderedContents {
 }
 
 extension OrderedContents where Self: RandomAccessCollection, Index == Int {
-  func element(at offset: Int) -> Any { self[startIndex + offset] }
+  package func element(at offset: Int) -> Any { self[startIndex + offset] }
 
-  func quickMatcher(with other: any OrderedContents) -> (Int, Int) -> Bool {
+  package func quickMatcher(with other: any OrderedContents) -> (Int, Int) -> Bool {
     guard let other = other as? Self else { return { _, _ in false } }
     let isSame: Sameness<Element> = Sameness()
     return { isSame(self[startIndex + $0], other[other.startIndex + $1]) }
@@ -87,8 +93,6 @@ extension OrderedContents where Self: RandomAccessCollection, Index == Int {
 }
 
 extension Array: OrderedContents {}
-extension IdentifiedList: OrderedContents {}
-extension ScreenStack: OrderedContents {}
 
 /// A dictionary or a set. A set's members are keys without values.
 protocol KeyedContents {

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// Keeps a value out of logs, traces, failure messages and string interpolation.
 ///
 /// ```swift
@@ -48,10 +50,6 @@ extension Secret: Decodable where Value: Decodable {
   }
 }
 
-protocol Concealing {
-  var concealed: Any { get }
-}
-
 extension Secret: Concealing {
-  var concealed: Any { wrappedValue }
+  package var concealed: Any { wrappedValue }
 }

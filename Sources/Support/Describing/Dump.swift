@@ -1,5 +1,3 @@
-import CueObservation
-
 /// Writes any value as text, in a stable order, within bounds, and with secrets and control characters left out.
 package struct Dump {
   static let depthLimit: Int = 16
@@ -32,7 +30,7 @@ package struct Dump {
 
   /// An error's own description if it has one, and otherwise its type and contents.
   package static func describe(_ error: any Error) -> String {
-    if type(of: error) is any CustomStringConvertible.Type { return "\(error)".shortened(to: textLimit).inert }
+    if type(of: error) is any CustomStringConvertible.Type { return "\(error)".shortened(to: textLimit).escapedForDisplay }
     let contents: String = line(error)
     return contents.hasPrefix(".") ? "\(type(of: error))\(contents)" : contents
   }
@@ -77,9 +75,9 @@ package struct Dump {
 
   private func render(_ text: String) -> [String] {
     let lines: [String] = text.textLines
-    guard isSingleLine || lines.count == 1 else { return [#"""""#] + lines.map { "  " + $0.inert } + [#"""""#] }
+    guard isSingleLine || lines.count == 1 else { return [#"""""#] + lines.map { "  " + $0.escapedForDisplay } + [#"""""#] }
     let escaped: String = text.unicodeScalars.map { $0 == "\"" || $0 == "\\" ? "\\\($0)" : String($0) }.joined()
-    return ["\"\(escaped.inert)\""]
+    return ["\"\(escaped.escapedForDisplay)\""]
   }
 
   private mutating func render(

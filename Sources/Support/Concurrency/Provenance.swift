@@ -7,21 +7,21 @@ package final class Provenance: Sendable {
   private let isSensitive: Atomic<Bool> = Atomic(false)
 
   /// `onPromise` is given a lifetime that ends once the promised element has been sent, or never will be.
-  init(within outer: Provenance? = nil, onPromise: (@Sendable (Lifetime) -> Void)? = nil) {
+  package init(within outer: Provenance? = nil, onPromise: (@Sendable (Lifetime) -> Void)? = nil) {
     self.outer = outer
     self.onPromise = onPromise
   }
 
-  var mayRevealSecrets: Bool { isSensitive.load(ordering: .relaxed) }
+  package var mayRevealSecrets: Bool { isSensitive.load(ordering: .relaxed) }
 
   /// For a computed or wrapped field of a store, which may be a secret without its wrapper.
-  func markAsSensitive() {
+  package func markAsSensitive() {
     isSensitive.store(true, ordering: .relaxed)
     outer?.markAsSensitive()
   }
 
   /// For a store, which has a current value but can send it only from its executor. The caller ends what is returned.
-  func promiseElement(during subscription: Lifetime) -> Lifetime {
+  package func promiseElement(during subscription: Lifetime) -> Lifetime {
     let promise: Lifetime = outer?.promiseElement(during: subscription) ?? subscription.makeChild()
     onPromise?(promise)
     return promise
