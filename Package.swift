@@ -9,8 +9,7 @@ let package: Package = Package(
   name: "Cue",
   platforms: [.iOS(.v18), .macOS(.v15), .tvOS(.v18), .watchOS(.v11), .visionOS(.v2)],
   products: [
-    // The API check sees only the targets that a product names.
-    .library(name: "Cue", targets: ["Cue", "CueObservation", "CueHooks", "CueInteractors", "CueStore"]),
+    .library(name: "Cue", targets: ["Cue", "CueObservation", "CueEngine", "CueHooks", "CueInteractors", "CueStore"]),
     .library(name: "CueTesting", targets: ["CueTesting"]),
     .library(name: "CueUI", targets: ["CueUI"]),
     .library(name: "CueCommands", targets: ["CueCommands"]),
@@ -20,10 +19,11 @@ let package: Package = Package(
     // A target named Observation would hide the toolchain's module, and one named Store its own type: hence the paths.
     .target(name: "CueSupport", path: "Sources/Support"),
     .target(name: "CueObservation", dependencies: ["CueSupport"], path: "Sources/Observation"),
-    .target(name: "CueHooks", dependencies: ["CueObservation"], path: "Sources/Hooks"),
-    .target(name: "CueInteractors", dependencies: ["CueObservation", "CueHooks"], path: "Sources/Interactors"),
-    .target(name: "CueStore", dependencies: ["CueObservation", "CueHooks", "CueInteractors"], path: "Sources/Store"),
-    .target(name: "Cue", dependencies: ["CueObservation", "CueHooks", "CueInteractors", "CueStore"]),
+    .target(name: "CueEngine", dependencies: ["CueObservation"], path: "Sources/Engine"),
+    .target(name: "CueHooks", dependencies: ["CueEngine"], path: "Sources/Hooks"),
+    .target(name: "CueInteractors", dependencies: ["CueHooks"], path: "Sources/Interactors"),
+    .target(name: "CueStore", dependencies: ["CueInteractors"], path: "Sources/Store"),
+    .target(name: "Cue", dependencies: ["CueStore"]),
     .target(name: "CueTesting", dependencies: ["Cue"], path: "Sources/Testing"),
     .target(name: "CueUI", dependencies: ["Cue"], path: "Sources/UI"),
     .target(name: "CueCommands", dependencies: ["Cue"], path: "Sources/Commands"),

@@ -32,7 +32,7 @@ public final class CommandBus: Sendable {
     self.commandMiddleware = commandMiddleware
     self.eventMiddleware = eventMiddleware
     self.onError = onError ?? { Platform.printError("Cue: command bus: \(Dump.describe($0))") }
-    broadcast = Broadcast(keeping: .history(historyLimit))
+    broadcast = Broadcast(keepingLatest: historyLimit)
   }
 
   /// Makes `handler` the one handler of a type of command. Each specialisation of a generic command is its own type.

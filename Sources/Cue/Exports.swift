@@ -1,3 +1,4 @@
+@_exported import CueEngine
 @_exported import CueHooks
 @_exported import CueInteractors
 @_exported import CueObservation

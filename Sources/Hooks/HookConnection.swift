@@ -1,7 +1,7 @@
 import CueObservation
 
 /// The store's side of a running hook. It is called on the store's executor.
-package protocol HookDriver {
+protocol HookDriver {
   /// This and `didHandle` return false if the hook may not go on.
   func willHandle<Element: Sendable>(_ element: Element) -> Bool
   func didHandle(throwing error: (any Error)?) -> Bool
@@ -10,7 +10,7 @@ package protocol HookDriver {
 }
 
 /// A subscribed source with its handler.
-package protocol HookConnection {
+protocol HookConnection {
   /// Present when the source is one of Cue's.
   var subscription: Inbox? { get }
 

@@ -13,3 +13,10 @@ public enum HookStatus: Sendable, Hashable {
   /// It was stopped, or its store has gone.
   case stopped
 }
+
+extension HookStatus {
+  package var summary: String {
+    guard case .retrying(let attempt, let delay) = self else { return "\(self)" }
+    return "retrying (attempt \(attempt) in \(delay.inMilliseconds))"
+  }
+}

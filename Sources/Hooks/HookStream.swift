@@ -8,15 +8,25 @@
 /// HookStream(service.messages) { store.messages.append($0) }
 /// ```
 public struct HookStream {
-  /// `nil` for a hook with nothing to do.
-  package let connect: (() -> HookConnection)?
-  package private(set) var retryPolicy: RetryPolicy?
+  package typealias Description = nonisolated(nonsending) () async throws -> HookStream
+
+  let connect: (() -> any HookConnection)?
+  /// Set in place of `connect` for an `onHook` that has to be called in the hook's task.
+  private(set) var laterDescription: Description?
+  private(set) var retryPolicy: RetryPolicy?
+
+  var isIdle: Bool { connect == nil && laterDescription == nil }
 
   /// A hook that listens to nothing for now.
   public static var idle: HookStream { HookStream(connect: nil) }
 
-  private init(connect: (() -> HookConnection)?) {
+  private init(connect: (() -> any HookConnection)?) {
     self.connect = connect
+  }
+
+  package init(describedBy description: @escaping Description) {
+    connect = nil
+    laterDescription = description
   }
 
   /// Handles each element of `source`.

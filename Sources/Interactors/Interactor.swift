@@ -25,6 +25,24 @@ public protocol Interactor<State, Action>: Sendable {
 
   /// The child features that live in parts of the state. It is read once for each store.
   @ChildrenBuilder<State, Action> var children: Children<State, Action> { get }
+
+  // The rest catch an `onHook` that just misses the requirement above. No one has to implement them. See HookForm.swift.
+
+  /// The hook type of a synchronous `onHook` that throws or whose hooks are not `CaseIterable`.
+  associatedtype _SyncHook = Hook
+  /// The hook type of any `onHook`.
+  associatedtype _AnyHook = Hook
+  /// Which form of `onHook` the interactor has.
+  associatedtype _Form: _HookForm
+
+  /// An `onHook` that throws. Its error is reported, and the hook has failed.
+  func onHook(_ hook: _SyncHook, store: isolated MutatingStore<State, Action>) throws -> HookStream
+
+  /// An `onHook` that is `async`. The hook is subscribed when it returns.
+  func onHook(_ hook: _AnyHook, store: isolated MutatingStore<_Form.AsyncState, Action>) async throws -> HookStream
+
+  /// Has the compiler infer the form. It does so only if this is the last requirement.
+  static var _hookForm: _Form.Type { get }
 }
 
 /// The hook type of an interactor without hooks.
@@ -32,7 +50,7 @@ public enum NoHook: CaseIterable, Hashable, Sendable {}
 
 extension Interactor {
   /// No children.
-  public var children: Children<State, Action> { Children(declarations: []) }
+  public var children: Children<State, Action> { Children(blueprints: []) }
 }
 
 extension Interactor where Hook == NoHook {

@@ -25,8 +25,8 @@ final class Follower<Value: Sendable>: Sendable {
   private let source: Locked<Source?> = Locked(nil)
   private let lifetime: Lifetime = Lifetime()
 
-  init<State, Action>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine<State, Action>, delay: Duration,
+  init<State: Sendable>(
+    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration,
     revisions: Revisions, saveSoon: @escaping @Sendable (SaveScope) -> Void
   ) {
     // The key path is applied, and `read` is called, only on the store's executor.
@@ -34,13 +34,13 @@ final class Follower<Value: Sendable>: Sendable {
     let read: @Sendable () -> Snapshot<Value> = {
       Snapshot(value: engine.read(path.value, by: nil), revision: revisions.latest.load(ordering: .relaxed))
     }
-    source.withLock { $0 = .store { await engine.runtime.ask(read) } }
+    source.withLock { $0 = .store { await engine.ask(read) } }
     let (changes, clock): (Broadcast<Void>, StoreClock) = (
-      Broadcast(), StoreClock(timekeeper: engine.runtime.timekeeper)
+      Broadcast(), StoreClock(timekeeper: engine.timekeeper)
     )
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
       .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
-    let subscription: SubscriptionToken = StatePublisher(engine)[keyPath].sink { _ in
+    let subscription: SubscriptionToken = StatePublisher<State>(engine)[keyPath].sink { _ in
       revisions.latest.add(1, ordering: .relaxed)
       changes.send(())
     } onFinish: { [self] _ in

@@ -95,8 +95,8 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     if let follower = follower.withLock({ $0 }) { try await writer.save(scope, from: follower) }
   }
 
-  private func follow<State, Action>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine<State, Action>, delay: Duration
+  private func follow<State: Sendable>(
+    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration
   ) {
     let new: Follower<Value> = Follower(keyPath, of: engine, delay: delay, revisions: writer.revisions) {
       [self] scope in

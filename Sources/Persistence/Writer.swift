@@ -57,8 +57,7 @@ actor Writer<Value: Codable & Sendable> {
   }
 
   private func isUntouched(_ value: Value) -> Bool {
-    written == nil
-      && withUnsafePointer(to: value) { value in withUnsafePointer(to: restored) { Sameness.isCopy(value, of: $0) } }
+    written == nil && Likeness(value, restored) == .identical
   }
 
   /// `Data`'s own hash looks only at its first bytes.

@@ -1,3 +1,4 @@
+import CueEngine
 import CueHooks
 import CueInteractors
 import CueObservation
@@ -8,7 +9,7 @@ import CueObservation
 /// first stretch of every action dispatched before it.
 @dynamicMemberLookup
 public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable {
-  package let engine: Engine<State, Action>
+  package let engine: Engine
 
   /// Makes a store, and subscribes its hooks before returning.
   /// - Parameters:
@@ -21,11 +22,11 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
     onError: (@Sendable (StoreIssue) -> Void)? = nil
   ) {
     let host: BackgroundHost = BackgroundHost()
-    let engine: Engine<State, Action> = .make(
-      state: state, interactor: interactor, runtime: Runtime(host: host, clock: clock, onError: onError))
+    let engine: Engine = Engine(
+      state: state, setup: FeatureSetup(interactor), environment: Environment(host: host, clock: clock, onError: onError))
     self.engine = engine
     host.runFirst {
-      DebugStore.attachIfEnabled(to: engine)
+      DebugStore.attachIfEnabled(to: engine, of: State.self)
       engine.activate()
     }
   }
@@ -62,31 +63,31 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   public nonisolated(nonsending) func dispatch(
     _ action: Action, fileID: StaticString = #fileID, line: UInt = #line
   ) async -> ActionOutcome {
-    await start(action, fileID: fileID, line: line).run.outcomeForCaller()
+    await start(action, fileID: fileID, line: line).token.outcomeForCaller()
   }
 
   /// Starts an action, and returns the means to cancel or await it.
   @discardableResult
   public func start(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
-    engine.post(action, site: CallSite(fileID, line))
+    engine.post(action: action, site: CallSite(fileID, line))
   }
 
   /// Calls off the actions, running or queued, that have this identifier.
   public func cancel(id: some Hashable & Sendable) {
-    tell { $0.cancel(id: id) }
+    tell { $0.cancel(id: id, by: nil) }
   }
 
   /// Calls off every action of this store and its children. Hooks go on.
   public func cancelAll() {
-    tell { $0.cancelAll(sparing: nil) }
+    tell { $0.cancelAll(by: nil) }
   }
 
   /// Calls off every action, replaces the state once their clean-ups have run, and starts the hooks again.
   public func reset(to state: State) {
-    tell { $0.reset(to: state, sparing: nil) }
+    tell { $0.reset(to: state, by: nil) }
   }
 
-  /// The one-off events of one type that handlers emit. Each subscriber gets each event once.
+  /// The one-off events that handlers emit, of a type or with a protocol. Each subscriber gets each event once.
   public func emittedEvents<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
     engine.events(of: type)
   }
@@ -98,7 +99,7 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
 
   /// Stops a hook: it unsubscribes, and a handler in flight is called off.
   public func stopHook(_ hook: some Hashable & Sendable) {
-    tell { $0.hook(hook)?.stop(reason: .stopped) }
+    tell { $0.hook(hook)?.stop() }
   }
 
   /// Starts a hook that is stopped, has ended or failed, or is waiting to retry.
@@ -108,7 +109,7 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
 
   /// Stops every hook of this store and of its present children.
   public func stopHooks() {
-    tell { $0.forEachHook { $0.stop(reason: .stopped) } }
+    tell { $0.forEachHook { $0.stop() } }
   }
 
   /// Starts every hook of this store and its children that is not running.
@@ -116,21 +117,21 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
     tell { $0.forEachHook { $0.resume() } }
   }
 
-  func tell(_ work: @escaping @Sendable (Engine<State, Action>) -> Void) {
-    engine.runtime.post { [engine] in work(engine) }
+  func tell(_ work: @escaping @Sendable (Engine) -> Void) {
+    engine.post { [engine] in work(engine) }
   }
 
   nonisolated(nonsending) func ask<Answer: Sendable>(
-    _ question: @escaping @Sendable (Engine<State, Action>) -> Answer
+    _ question: @escaping @Sendable (Engine) -> Answer
   ) async -> Answer {
-    await engine.runtime.ask { [engine] in question(engine) }
+    await engine.ask { [engine] in question(engine) }
   }
 }
 
 extension BackgroundStore where Action: CancellableAction {
   /// Calls off the actions, running or queued, that have this identifier.
   public func cancel(id: Action.CancelIdentifier) {
-    tell { $0.cancel(id: id) }
+    tell { $0.cancel(id: id, by: nil) }
   }
 
   /// Calls off the actions that have `action`'s identifier.

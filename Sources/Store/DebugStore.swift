@@ -1,4 +1,4 @@
-import CueInteractors
+import CueEngine
 import CueSupport
 
 /// Logs what stores do: each action, hook firing, outcome and error, and each write as a diff that names its author.
@@ -33,19 +33,19 @@ public enum DebugStore {
     settings.withLock { $0.filter = nil }
   }
 
-  static func attachIfEnabled<State, Action>(to engine: Engine<State, Action>) {
+  static func attachIfEnabled(to engine: Engine, of state: Any.Type) {
     guard settings.withLock({ $0.filter != nil }) else { return }
     let lifetime: Lifetime = Lifetime()
     engine.listen(during: lifetime) { event in
       guard let filter = settings.withLock({ $0.filter }) else { return lifetime.end() }
-      if filter.includes(event) { print(entry(for: event, in: State.self)) }
+      if filter.includes(event) { print(entry(for: event, in: state)) }
     }
   }
 
-  static func log<State, Action>(
-    _ engine: Engine<State, Action>, during lifetime: Lifetime, filter: LogFilter, to sink: ((String) -> Void)?
+  static func log(
+    _ engine: Engine, of state: Any.Type, during lifetime: Lifetime, filter: LogFilter, to sink: ((String) -> Void)?
   ) {
-    engine.listen(during: lifetime) { if filter.includes($0) { (sink ?? print)(entry(for: $0, in: State.self)) } }
+    engine.listen(during: lifetime) { if filter.includes($0) { (sink ?? print)(entry(for: $0, in: state)) } }
   }
 
   static func colored(_ entry: String) -> String {

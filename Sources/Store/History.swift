@@ -1,4 +1,4 @@
-import CueInteractors
+import CueEngine
 import CueObservation
 import CueSupport
 import Observation
@@ -50,8 +50,8 @@ public final class History<Value: Sendable>: Observable {
     self.limit = max(1, limit)
     self.granularity = granularity
     recorded = [Entry(value: store.engine.read(keyPath, by: nil), cause: nil)]
-    restore = { [weak engine = store.engine, identity = ObjectIdentifier(lifetime)] value, action in
-      guard let engine, engine.acceptsBindings else { return }
+    restore = { [source = WeakEngine(store.engine), identity = ObjectIdentifier(lifetime)] value, action in
+      guard let engine = source.engine, engine.acceptsBindings else { return }
       if let action { engine.callOffAction(id: action) }
       engine.change(keyPath, by: .store(.history(identity))) { $0 = value }
     }

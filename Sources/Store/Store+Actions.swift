@@ -1,3 +1,4 @@
+import CueEngine
 import CueInteractors
 import CueObservation
 import CueSupport
@@ -12,31 +13,21 @@ extension Store {
   }
 
   /// Runs an action and waits for it. Cancelling the calling task cancels the handler, and fences nothing.
-  ///
-  /// An action with no identifier, on a root store, runs in the calling task. The store cannot cancel that task, so
-  /// `cancelAll` and `reset` fence such an action and end its sleeps on `store.clock`, but do not interrupt other waits.
   @inlinable @inline(__always) @discardableResult
   public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) async -> ActionOutcome {
-    engine.runtime.readMailFirst()
-    guard let run = engine.beginInCallersTask(action, site: CallSite(fileID, line)) else {
-      return await dispatchInOwnTask(action, site: CallSite(fileID, line))
-    }
-    var failure: (any Error)?
-    do { try await engine.handler(action, engine.makeHandle(for: run)) } catch { failure = error }
-    return engine.finishInCallersTask(consume run, throwing: failure)
+    await engine.submitAndWait(engine.makeRun(action, site: CallSite(fileID, line)), from: nil)
   }
 
   /// Starts an action, as the plain `dispatch` does, and returns the means to cancel or await it.
   @inlinable @discardableResult
   public func start(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
-    engine.runtime.readMailFirst()
-    return engine.start(action, site: CallSite(fileID, line), from: nil)
+    engine.start(action, site: CallSite(fileID, line), from: nil)
   }
 
   /// Starts an action from any thread. Actions from one thread start in the order they were posted.
   @discardableResult
   public nonisolated func post(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
-    engine.post(action, site: CallSite(fileID, line))
+    engine.post(action: action, site: CallSite(fileID, line))
   }
 
   /// Starts an action for each element of `source`, until the token goes; `nil` skips the element.
@@ -45,39 +36,30 @@ extension Store {
     as action: @escaping @Sendable (Source.Element) -> Action?
   ) -> SubscriptionToken where Source.Element: Sendable {
     let lifetime: Lifetime = Lifetime()
-    engine.feed(from: source, during: lifetime, site: CallSite(fileID, line), as: action)
+    MutatingStore<State, Action>.feed(engine, from: source, during: lifetime, site: CallSite(fileID, line), as: action)
     return SubscriptionToken(lifetime)
   }
 
   /// Calls off the actions, running or queued, that have this identifier.
   public func cancel(id: some Hashable & Sendable) {
-    engine.runtime.readMailFirst()
-    engine.cancel(id: id)
+    engine.cancel(id: id, by: nil)
   }
 
   /// Calls off every action of this store and its children. Hooks go on.
   public func cancelAll() {
-    engine.runtime.readMailFirst()
-    engine.cancelAll(sparing: nil)
+    engine.cancelAll(by: nil)
   }
 
   /// Calls off every action, replaces the state once their clean-ups have run, and starts the hooks again.
   public func reset(to state: State) {
-    engine.runtime.readMailFirst()
-    engine.reset(to: state, sparing: nil)
-  }
-
-  @inlinable
-  func dispatchInOwnTask(_ action: Action, site: CallSite) async -> ActionOutcome {
-    await engine.submitAndWait(engine.makeRun(action, site: site), from: nil)
+    engine.reset(to: state, by: nil)
   }
 }
 
 extension Store where Action: CancellableAction {
   /// Calls off the actions, running or queued, that have this identifier.
   public func cancel(id: Action.CancelIdentifier) {
-    engine.runtime.readMailFirst()
-    engine.cancel(id: id)
+    engine.cancel(id: id, by: nil)
   }
 
   /// Calls off the actions that have `action`'s identifier.

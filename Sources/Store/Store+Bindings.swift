@@ -1,3 +1,4 @@
+import CueEngine
 import CueInteractors
 import CueObservation
 import CueSupport

@@ -1,3 +1,4 @@
+import CueEngine
 import CueInteractors
 
 // The action type is usually inferred from the view that takes the store; `action:` names it where it is not.
@@ -59,20 +60,19 @@ extension Store {
   }
 
   private func structure<Field>(of keyPath: KeyPath<State, Field>) -> Field {
-    engine.trackStructure(of: keyPath) ? engine.read(keyPath, by: nil) : self[keyPath]
+    engine.trackIDs(of: keyPath) ? engine.read(keyPath, by: nil) : self[keyPath]
   }
 
   private func findChild<ChildState, ChildAction>(
     at keyPath: AnyKeyPath, id: (any Hashable)?, caseName: ((ChildState) -> String?)? = nil
   ) -> Store<ChildState, ChildAction>? {
-    let node: Node? = engine.child(at: keyPath, id: id, action: ChildAction.self, isTracked: true) { node, name in
-      guard let child = node as? Engine<ChildState, ChildAction> else { return false }
-      return caseName.map { $0(child.readState(by: nil)) == name } ?? true
+    let child: Engine? = engine.trackedChild(at: keyPath, id: id, action: ChildAction.self) { child, name in
+      child.holds(ChildState.self) && caseName.map { $0(child.readState(by: nil)) == name } ?? true
     }
-    guard let child = node as? Engine<ChildState, ChildAction> else { return nil }
-    if let known = child.front as? Store<ChildState, ChildAction> { return known }
+    guard let child else { return nil }
+    if let known = child.cachedStore as? Store<ChildState, ChildAction> { return known }
     let store: Store<ChildState, ChildAction> = Store<ChildState, ChildAction>(child, isRoot: false)
-    child.front = store
+    child.cachedStore = store
     return store
   }
 }

@@ -1,3 +1,4 @@
+import CueEngine
 import CueInteractors
 import CueObservation
 import CueSupport
@@ -17,7 +18,7 @@ extension Store {
     _ filter: LogFilter = LogFilter(), to sink: (@MainActor (String) -> Void)? = nil
   ) -> SubscriptionToken {
     let lifetime: Lifetime = Lifetime()
-    DebugStore.log(engine, during: lifetime, filter: filter, to: sink.map { sink in { sink($0) } })
+    DebugStore.log(engine, of: State.self, during: lifetime, filter: filter, to: sink.map { sink in { sink($0) } })
     return SubscriptionToken(lifetime)
   }
 }
@@ -36,21 +37,21 @@ extension BackgroundStore {
     _ filter: LogFilter = LogFilter(), to sink: (@Sendable (String) -> Void)? = nil
   ) -> SubscriptionToken {
     let lifetime: Lifetime = Lifetime()
-    tell { DebugStore.log($0, during: lifetime, filter: filter, to: sink) }
+    tell { DebugStore.log($0, of: State.self, during: lifetime, filter: filter, to: sink) }
     return SubscriptionToken(lifetime)
   }
 }
 
 extension Engine {
   fileprivate var storeEvents: Flow<StoreEvent, Never> {
-    Flow { [weak self] sink in
-      guard let self else { return sink.finish(nil) }
-      runtime.post {
+    Flow { [source = WeakEngine(self)] sink in
+      guard let engine = source.engine else { return sink.finish(nil) }
+      engine.post {
         let listening: Lifetime = sink.lifetime.makeChild()
         let events: Broadcast<StoreEvent> = Broadcast(buffering: .state) { _ in }
         events.flow.subscribe(sink)
         listening.onEnd { events.finish() }
-        self.listen(during: listening) { events.send($0) }
+        engine.listen(during: listening) { events.send($0) }
       }
     }
   }

@@ -14,17 +14,17 @@ extension Store {
 
   /// Stops a hook: it unsubscribes, and a handler in flight is called off. Observers go on.
   public func stopHook(_ hook: some Hashable & Sendable) {
-    engine.hook(hook)?.stop(reason: .stopped)
+    engine.transaction(readingMail: true) { engine.hook(hook)?.stop() }
   }
 
   /// Starts a hook that is stopped, has ended or failed, or is waiting to retry.
   public func startHook(_ hook: some Hashable & Sendable) {
-    engine.hook(hook)?.resume()
+    engine.transaction(readingMail: true) { engine.hook(hook)?.resume() }
   }
 
   /// Stops every hook of this store and of its present children.
   public func stopHooks() {
-    engine.forEachHook { $0.stop(reason: .stopped) }
+    engine.forEachHook { $0.stop() }
   }
 
   /// Starts every hook of this store and its children that is not running.

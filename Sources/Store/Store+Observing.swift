@@ -1,3 +1,4 @@
+import CueEngine
 import CueInteractors
 import CueObservation
 import CueSupport
@@ -36,7 +37,7 @@ extension Store {
     }
   }
 
-  /// The one-off events of one type that handlers emit. Each subscriber gets each event once.
+  /// The one-off events that handlers emit, of a type or with a protocol. Each subscriber gets each event once.
   public nonisolated func emittedEvents<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> {
     engine.events(of: type)
   }

@@ -1,3 +1,4 @@
+import CueEngine
 import CueInteractors
 import Observation
 
@@ -11,19 +12,19 @@ import Observation
 /// Releasing the store calls off its actions and hooks. Releasing a child's store does nothing.
 @MainActor @dynamicMemberLookup
 public final class Store<State: Sendable, Action: Sendable>: Observable {
-  @usableFromInline package nonisolated let engine: Engine<State, Action>
+  @usableFromInline package nonisolated let engine: Engine
   private nonisolated let isRoot: Bool
 
-  package init(_ engine: Engine<State, Action>, isRoot: Bool) {
+  package init(_ engine: Engine, isRoot: Bool) {
     self.engine = engine
     self.isRoot = isRoot
   }
 
   /// Makes a root store. `prepare` runs before any hook does, so that a listener misses nothing.
   @usableFromInline
-  package convenience init(root engine: Engine<State, Action>, prepare: (Engine<State, Action>) -> Void) {
+  package convenience init(root engine: Engine, prepare: (Engine) -> Void) {
     self.init(engine, isRoot: true)
-    DebugStore.attachIfEnabled(to: engine)
+    DebugStore.attachIfEnabled(to: engine, of: State.self)
     prepare(engine)
     engine.activate()
   }
@@ -39,8 +40,8 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
     state: State, interactor: some Interactor<State, Action>, clock: some Clock<Duration> = ContinuousClock(),
     onError: (@MainActor (StoreIssue) -> Void)? = nil
   ) {
-    let runtime: Runtime = .onMainActor(clock: clock, onError: onError)
-    self.init(root: .make(state: state, interactor: interactor, runtime: runtime)) { _ in }
+    let environment: Environment = .onMainActor(clock: clock, onError: onError)
+    self.init(root: Engine(state: state, setup: FeatureSetup(interactor), environment: environment)) { _ in }
   }
 
   /// Makes a store that only holds state.
@@ -70,7 +71,7 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
 
   /// A read-only field of the state.
   ///
-  /// A computed property that a view has read is evaluated after every write, so it must be valid in every state.
+  /// A view that reads a computed property, or one with `didSet`, is told of every change. See ``subscript(comparing:)``.
   @inlinable public subscript<Value>(dynamicMember keyPath: KeyPath<State, Value> & Sendable) -> Value {
     @inline(__always) get { self[keyPath] }
   }
@@ -80,12 +81,10 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
   /// A write to a child that has been removed is ignored.
   @inlinable public subscript<Value>(keyPath: WritableKeyPath<State, Value>) -> Value {
     @inline(__always) get { engine.trackedRead(keyPath) }
-    set { if engine.acceptsBindings { engine.assign(newValue, to: keyPath, by: .binding) } }
+    set { if engine.acceptsBindings { engine[keyPath, by: .binding] = newValue } }
     _modify {
       if engine.acceptsBindings {
-        let state: UnsafeMutablePointer<State> = engine.beginChange(keyPath, by: .binding)
-        defer { engine.runtime.endWrite() }
-        yield &state.pointee[keyPath: keyPath]
+        yield &engine[keyPath, by: .binding]
       } else {
         var ignored: Value = engine.read(keyPath, by: nil)
         yield &ignored
@@ -93,8 +92,13 @@ public final class Store<State: Sendable, Action: Sendable>: Observable {
     }
   }
 
-  /// A read-only field named by a key path. A view is told only when that part changes, however deep it lies.
+  /// A read-only field named by a key path. A view is told only when a stored part changes, however deep it lies.
   @inlinable public subscript<Value>(keyPath: KeyPath<State, Value>) -> Value {
     @inline(__always) get { engine.trackedRead(keyPath) }
   }
+
+  /// A derived value, of which a view is told only when it differs: `store[comparing: \.total]`.
+  ///
+  /// Once a view has read it, it is evaluated after every write, so it should be cheap, and valid in every state.
+  public subscript<Value>(comparing keyPath: KeyPath<State, Value>) -> Value { engine.trackedRead(comparing: keyPath) }
 }

@@ -29,6 +29,7 @@ public final class ServiceGate<Request: Sendable, Response: Sendable>: Sendable 
 
   /// Waits for the test's answer. The mock calls this.
   public nonisolated(nonsending) func call(_ request: Request) async throws -> Response {
+    if !ignoresCancellation { try await Task.yieldAndThrowIfCancelled() }
     let answer: Promise<Result<Response, any Error>> = Promise()
     let activity: Activity? = Activity.local.get()
     calls.withLock { $0.append(Call(request: request, answer: answer)) }

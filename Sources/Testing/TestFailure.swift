@@ -29,14 +29,14 @@ public struct TestFailure: Error, CustomStringConvertible {
     self.init(kind: first.kind, (site.map { "\($0): " } ?? "") + (shown + rest).joined(separator: "\n"))
   }
 
-  static func stuck(on run: Run, timeLimit: Duration, deadlines: Int) -> TestFailure {
+  static func stuck(on run: RunToken, timeLimit: Duration, deadlines: Int) -> TestFailure {
     TestFailure(
       kind: run.isWaiting(on: [.clock]) ? .livelock : .deadlock,
       "The test waited for an action that did not end (the limit is \(timeLimit) of real time, or \(deadlines) deadlines):\n"
         + list(run.withBlockers))
   }
 
-  static func list(_ runs: [Run]) -> String {
+  static func list(_ runs: [RunToken]) -> String {
     let lines: [String] = runs.prefix(20).map { "  \($0.summary), \($0.predicament)" }
     return (lines + (runs.count > 20 ? ["  … and \(runs.count - 20) more"] : [])).joined(separator: "\n")
   }

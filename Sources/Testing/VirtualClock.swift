@@ -25,7 +25,8 @@ public final class VirtualClock: Clock {
 
   /// Suspends until the clock reaches `deadline`, or the task is cancelled.
   public nonisolated(nonsending) func sleep(until deadline: Instant, tolerance: Duration? = nil) async throws {
-    try await waitForAlarm(at: deadline.offset, interruption: nil)
+    try await Task.yieldAndThrowIfCancelled()
+    try await sleep(until: deadline.offset, tolerance: tolerance)
   }
 
   /// Suspends for `duration`, counted from this call.
@@ -52,9 +53,7 @@ extension VirtualClock: Timekeeper {
     scheduler.enqueue { if !lifetime.hasEnded { ring() } }
   }
 
-  package nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
-    async throws
-  {
-    try await waitForAlarm(at: deadline, interruption: interruption)
+  package nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?) async throws {
+    guard await waitForAlarm(at: deadline, isCancellable: true) else { throw CancellationError() }
   }
 }

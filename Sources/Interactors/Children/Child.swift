@@ -1,4 +1,4 @@
-import CueSupport
+import CueEngine
 
 /// Declares a child feature that lives in part of its parent's state.
 ///
@@ -15,21 +15,21 @@ import CueSupport
 /// when an optional or an enum is assigned to, as opposed to changed in place. The interactor expression is evaluated
 /// for each child.
 public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
-  private let makeLink: (Engine<State, Action>, ChildPlan<State, Action, ChildState>) -> Link
-  private var plan: ChildPlan<State, Action, ChildState>
+  fileprivate var blueprint: ChildBlueprint
 
   private init<Field, Logic: Interactor>(
-    _ keyPath: WritableKeyPath<State, Field>, shape: Shape<Field, ChildState>, interactor: @escaping () -> Logic
+    _ keyPath: WritableKeyPath<State, Field>, shape: ChildShape<Field, ChildState>, interactor: @escaping () -> Logic
   ) where Logic.State == ChildState {
-    makeLink = { ChildLink(parent: $0, keyPath: keyPath, shape: shape, plan: $1) }
-    plan = ChildPlan(interactor)
+    blueprint = ChildBlueprint(
+      ChildDeclaration(keyPath, shape: shape, actionType: Logic.Action.self) { FeatureSetup(interactor()) },
+      interactor: interactor)
   }
 
   /// A child in a field. It lives as long as its parent.
   public init<Logic: Interactor>(
     _ keyPath: WritableKeyPath<State, ChildState>, _ interactor: @autoclosure @escaping () -> Logic
   ) where Logic.State == ChildState {
-    self.init(keyPath, shape: .field, interactor: interactor)
+    self.init(keyPath, shape: .field(), interactor: interactor)
   }
 
   /// A child in an optional, such as a sheet.
@@ -51,7 +51,7 @@ public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
     _ keyPath: WritableKeyPath<State, Enum>, case embed: @escaping (ChildState) -> Enum,
     _ interactor: @autoclosure @escaping () -> Logic
   ) where Logic.State == ChildState {
-    self.init(keyPath, shape: Shape<Enum, Enum>.field.narrowed(to: CasePath(embed)), interactor: interactor)
+    self.init(keyPath, shape: ChildShape<Enum, Enum>.field().narrowed(to: CasePath(embed)), interactor: interactor)
   }
 
   /// A child in one case of an optional enum.
@@ -59,7 +59,7 @@ public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
     _ keyPath: WritableKeyPath<State, Enum?>, case embed: @escaping (ChildState) -> Enum,
     _ interactor: @autoclosure @escaping () -> Logic
   ) where Logic.State == ChildState {
-    self.init(keyPath, shape: Shape<Enum?, Enum>.optional().narrowed(to: CasePath(embed)), interactor: interactor)
+    self.init(keyPath, shape: ChildShape<Enum?, Enum>.optional().narrowed(to: CasePath(embed)), interactor: interactor)
   }
 
   /// A child for each screen of one case in a navigation stack.
@@ -67,16 +67,16 @@ public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
     _ keyPath: WritableKeyPath<State, ScreenStack<Screen>>, case embed: @escaping (ChildState) -> Screen,
     _ interactor: @autoclosure @escaping () -> Logic
   ) where Logic.State == ChildState {
-    let shape: Shape<ScreenStack<Screen>, Screen> = .stack()
+    let shape: ChildShape<ScreenStack<Screen>, Screen> = .stack()
     self.init(keyPath, shape: shape.narrowed(to: CasePath(embed)), interactor: interactor)
   }
 
-  /// Turns the events of one type that the child emits into the parent's actions; `nil` ignores the event.
+  /// Turns the child's events that are of a type, or have a protocol, into the parent's actions; `nil` ignores the event.
   ///
   /// `action` also gets the child's state, which tells one row from another.
   public func on<Event: Sendable>(_ type: Event.Type, _ action: @escaping (Event, ChildState) -> Action?) -> Child {
     var child: Child = self
-    child.plan.listeners.append((Event.self, { event, state in (event as? Event).flatMap { action($0, state) } }))
+    child.blueprint.declaration.listeners.append(ChildDeclaration.Listener(action))
     return child
   }
 
@@ -87,20 +87,14 @@ public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
     _ parentField: WritableKeyPath<State, Value>, as childField: WritableKeyPath<ChildState, Value>
   ) -> Child {
     var child: Child = self
-    child.plan.shares.append { parent, node, lifetime in
-      SharedField(parent: parent, parentField, child: node, childField, during: lifetime)
-    }
+    child.blueprint.declaration.share(parentField, as: childField)
     return child
-  }
-
-  var declaration: ChildDeclaration<State, Action> {
-    ChildDeclaration(makeLink: { makeLink($0, plan) }, isEager: plan.isEager)
   }
 }
 
 /// The children of an interactor.
 public struct Children<State: Sendable, Action: Sendable> {
-  let declarations: [ChildDeclaration<State, Action>]
+  let blueprints: [ChildBlueprint]
 }
 
 /// Builds ``Interactor/children`` from ``Child`` declarations.
@@ -108,7 +102,7 @@ public struct Children<State: Sendable, Action: Sendable> {
 public enum ChildrenBuilder<State: Sendable, Action: Sendable> {
   /// Takes one declaration.
   public static func buildExpression<ChildState>(_ child: Child<State, Action, ChildState>) -> Children<State, Action> {
-    Children(declarations: [child.declaration])
+    Children(blueprints: [child.blueprint])
   }
 
   /// Takes another interactor's children.
@@ -116,34 +110,6 @@ public enum ChildrenBuilder<State: Sendable, Action: Sendable> {
 
   /// Joins the declarations in order.
   public static func buildBlock(_ parts: Children<State, Action>...) -> Children<State, Action> {
-    Children(declarations: parts.flatMap(\.declarations))
-  }
-}
-
-struct ChildDeclaration<State: Sendable, Action: Sendable> {
-  let makeLink: (Engine<State, Action>) -> Link
-  let isEager: (_ visited: inout Set<ObjectIdentifier>) -> Bool
-}
-
-/// All that a link needs to know about its children, apart from where they are.
-struct ChildPlan<State: Sendable, Action: Sendable, ChildState: Sendable> {
-  let actionType: Any.Type
-  let makeNode: (UnsafePointer<ChildState>, Runtime) -> StateNode<ChildState>
-  var listeners: [(type: Any.Type, action: (any Sendable, ChildState) -> Action?)] = []
-  var shares: [(StateNode<State>, StateNode<ChildState>, Lifetime) -> any Share] = []
-  private let listensToAnything: (inout Set<ObjectIdentifier>) -> Bool
-
-  init<Logic: Interactor>(_ interactor: @escaping () -> Logic) where Logic.State == ChildState {
-    actionType = Logic.Action.self
-    makeNode = { Engine.make(state: $0.pointee, interactor: interactor(), runtime: $1) }
-    listensToAnything = { visited in
-      guard visited.insert(ObjectIdentifier(Logic.self)).inserted else { return false }
-      return !Logic.Hook.allCases.isEmpty || interactor().children.declarations.contains { $0.isEager(&visited) }
-    }
-  }
-
-  /// Whether a child must come to life with its state. Others wait until a view or an action asks for them.
-  func isEager(visited: inout Set<ObjectIdentifier>) -> Bool {
-    !shares.isEmpty || listensToAnything(&visited)
+    Children(blueprints: parts.flatMap(\.blueprints))
   }
 }

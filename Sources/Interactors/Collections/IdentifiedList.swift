@@ -1,15 +1,17 @@
+import CueEngine
 import CueSupport
 
 /// An ordered collection of elements with distinct ids, with O(1) access by id.
 ///
 /// Appending and removing from the end are O(1); other insertions and removals are O(n).
 public struct IdentifiedList<Element: Identifiable> {
-  private var elements: [Element] = []
+  private(set) var elements: [Element] = []
   /// The ids, in order.
   public private(set) var ids: [Element.ID] = []
   private var positions: [Element.ID: Int] = [:]
   /// Present only while a store is writing the list, so that it need not compare every row afterwards.
   private var journal: Journal?
+  private var openRow: OpenRow?
 
   /// Makes an empty list.
   public init() {}
@@ -33,11 +35,16 @@ public struct IdentifiedList<Element: Identifiable> {
         yield &element
         return
       }
-      // Moved out for the change, so that the collections inside it stay uniquely referenced.
-      elements.swapAt(position, elements.count - 1)
-      var element: Element? = elements.removeLast()
-      defer { putBack(element, at: position) }
-      yield &element
+      if _isPOD(Element.self) || !BufferWord.isUnique(&elements) {
+        var element: Element? = elements[position]
+        defer { replace(at: position, with: element) }
+        yield &element
+      } else {
+        // Moved out for the change, so that the collections inside it stay uniquely referenced.
+        let element: MovedValue = moveOut(at: position)
+        defer { moveBack(element, to: position) }
+        yield &element[as: Element?.self]
+      }
     }
   }
 
@@ -112,13 +119,43 @@ public struct IdentifiedList<Element: Identifiable> {
     note(id, isStructural: true)
   }
 
-  private mutating func putBack(_ element: Element?, at position: Int) {
+  private mutating func moveOut(at position: Int) -> MovedValue {
+    if !isKnownUniquelyReferenced(&openRow) { openRow = OpenRow(layout: .of(Element?.self)) }
+    guard let openRow else { preconditionFailure("It has just been made.") }
+    elements.swapAt(position, elements.count - 1)
+    let element: MovedValue = MovedValue(Element?.some(elements.removeLast()), openRow.layout)
+    openRow.contents = (position, element)
+    return element
+  }
+
+  private mutating func moveBack(_ element: MovedValue, to position: Int) {
+    openRow?.contents = nil
+    fillGap(at: position, with: element.take(as: Element?.self))
+  }
+
+  /// Undoes `moveOut`, which left the last element in the gap.
+  private mutating func fillGap(at position: Int, with element: consuming Element?) {
     guard let element else {
       if position < elements.count { elements.append(elements.remove(at: position)) }
       return forget(at: position)
     }
     elements.append(element)
     elements.swapAt(position, elements.count - 1)
+    refile(at: position)
+  }
+
+  private mutating func replace(at position: Int, with element: Element?) {
+    guard let element else {
+      remove(id: ids[position])
+      return
+    }
+    elements[position] = element
+    refile(at: position)
+  }
+
+  /// Notes that an element has been changed, and files it under its new id if it has one.
+  private mutating func refile(at position: Int) {
+    let element: Element = elements[position]
     let old: Element.ID = ids[position]
     note(old, isStructural: false)
     guard element.id != old else { return }
@@ -143,8 +180,29 @@ public struct IdentifiedList<Element: Identifiable> {
   }
 }
 
-/// Marks the journal of one write. A copy of the list that escapes keeps its token alive, so none is ever mistaken.
-final class JournalToken: Sendable {}
+/// The element that is being changed in place, kept where a snapshot of its list can find it.
+///
+/// A list writes to it only while no other list refers to it.
+private final class OpenRow: @unchecked Sendable {
+  let layout: ValueLayout
+  var contents: (position: Int, element: MovedValue)?
+
+  init(layout: ValueLayout) {
+    self.layout = layout
+  }
+}
+
+extension IdentifiedList {
+  package func snapshot(with snapshotter: inout Snapshotter) -> IdentifiedList {
+    guard let (position, element) = openRow?.contents else { return self }
+    var copy: IdentifiedList = self
+    copy.openRow = nil
+    let journal: Journal? = copy.journal.take()
+    copy.fillGap(at: position, with: snapshotter.snapshot(of: element, as: Element?.self))
+    copy.journal = journal
+    return copy
+  }
+}
 
 extension IdentifiedList {
   fileprivate struct Journal {
@@ -157,9 +215,9 @@ extension IdentifiedList {
     journal = Journal(token: token)
   }
 
-  mutating func endJournal(_ token: JournalToken) -> (keys: [AnyHashable], isStructural: Bool)? {
+  mutating func endJournal(_ token: JournalToken) -> CueEngine.Journal? {
     guard let journal = journal.take(), journal.token === token else { return nil }
-    return (journal.touched.map { AnyHashable($0) }, journal.isStructural)
+    return CueEngine.Journal(touchedKeys: journal.touched.map { AnyHashable($0) }, isStructural: journal.isStructural)
   }
 
   private mutating func note(_ id: Element.ID, isStructural: Bool) {

@@ -1,3 +1,5 @@
+import CueEngine
+
 extension MutatingStore {
   /// Runs an action of a child and waits for it. The outcome is ``ActionOutcome/dropped`` if the child is not there.
   ///
@@ -9,10 +11,8 @@ extension MutatingStore {
     _ action: ChildAction, to keyPath: KeyPath<State, Field>, id: (any Hashable & Sendable)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) async -> ActionOutcome {
-    let inner: Run = ActionRun(action, runtime: runtime, site: CallSite(fileID, line))
-    inner.noteCallersCancellation()
-    submit(inner, of: ChildAction.self, to: keyPath, id: id, isAwaited: true)
-    return await inner.outcomeForCaller(awaiter: run)
+    await engine.submit(action, toChildAt: keyPath, id: id, site: CallSite(fileID, line), from: token, isAwaited: true)
+      .outcomeForCaller(awaiter: token)
   }
 
   /// Starts an action of a child. The outcome is ``ActionOutcome/dropped`` if the child is not there.
@@ -21,9 +21,7 @@ extension MutatingStore {
     _ action: ChildAction, to keyPath: KeyPath<State, Field>, id: (any Hashable & Sendable)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> ActionTask {
-    let inner: Run = ActionRun(action, runtime: runtime, site: CallSite(fileID, line))
-    submit(inner, of: ChildAction.self, to: keyPath, id: id, isAwaited: false)
-    return ActionTask(inner)
+    ActionTask(engine.submit(action, toChildAt: keyPath, id: id, site: CallSite(fileID, line), from: token, isAwaited: false))
   }
 
   /// Removes this child's state from its parent's, which calls off the child's work, this action included.
@@ -31,21 +29,6 @@ extension MutatingStore {
   /// In a navigation stack the screens above go too. In a store with no parent it only notes the request, for
   /// `TestStore.wasDismissed`, so that a child can be tested alone.
   public func dismiss() {
-    guard isAllowed("dismiss()") else { return }
-    if runtime.isRecording { engine.record(.emitted(Dismissal()), by: engine.author(of: run)) }
-    engine.dismiss { [engine, run] in engine.describe(run) }
-    runtime.catchUpIfNeeded()
-  }
-
-  private func submit(_ inner: Run, of action: Any.Type, to keyPath: AnyKeyPath, id: (any Hashable)?, isAwaited: Bool) {
-    guard isAllowed("dispatch to a child") else { return inner.retire(.dropped) }
-    runtime.outsideWrites { [engine, run] in
-      guard let child = engine.child(at: keyPath, id: id, action: action) else { return inner.retire(.dropped) }
-      inner.isGate = child.hasMiddleware
-      child.accept(inner, from: run, isAwaited: isAwaited)
-    }
+    if engine.allows("dismiss()", by: token) { engine.dismiss(by: token) }
   }
 }
-
-/// Stands in the record for a child's request to be dismissed.
-package struct Dismissal: Sendable {}

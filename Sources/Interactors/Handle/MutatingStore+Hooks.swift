@@ -1,3 +1,4 @@
+import CueEngine
 import CueHooks
 import CueObservation
 
@@ -29,25 +30,23 @@ extension MutatingStore {
   /// ```
   public func watch<Value: Equatable & Sendable>(_ keyPath: KeyPath<State, Value>) -> Value {
     let value: Value = self[keyPath]
-    guard isAllowed("watch(_:)") else { return value }
-    guard let run = run as? HookRun else {
-      runtime.report(StoreMisuse.watchOutsideHook, from: engine.describe(run))
+    guard engine.allows("watch(_:)", by: token) else { return value }
+    guard let hook else {
+      engine.report(StoreMisuse.watchOutsideHook, by: token)
       return value
     }
-    engine.observe(keyPath, startingWithCurrent: false, during: run.lifetime.makeChild(), origin: run.hook.watcher) {
-      if $0 != value && run.isLive { run.hook.restart() }
-    }
+    hook.restart(token, whenever: keyPath, differsFrom: value)
     return value
   }
 
   /// Stops a hook: it unsubscribes, and a handler in flight is called off.
   public func stopHook(_ hook: some Hashable & Sendable) {
-    if isAllowed("stopHook(_:)") { engine.hook(hook)?.stop(reason: .stopped) }
+    if engine.allows("stopHook(_:)", by: token) { engine.hook(hook)?.stop() }
   }
 
   /// Starts a hook that is stopped, has ended or failed, or is waiting to retry.
   public func startHook(_ hook: some Hashable & Sendable) {
-    if isAllowed("startHook(_:)") { engine.hook(hook)?.resume() }
+    if engine.allows("startHook(_:)", by: token) { engine.hook(hook)?.resume() }
   }
 
   /// A hook's current status, then each later one.

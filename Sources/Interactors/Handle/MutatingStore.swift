@@ -1,3 +1,5 @@
+import CueEngine
+import CueHooks
 import CueObservation
 
 // Without `final`, clients call its accessors through a table and never inline them.
@@ -8,59 +10,50 @@ import CueObservation
 /// and its writes and dispatches reach nothing. A handle ends with its handler; using it later is reported as misuse.
 @dynamicMemberLookup
 public final actor MutatingStore<State: Sendable, Action: Sendable> {
-  @usableFromInline let engine: Engine<State, Action>
-  @usableFromInline let run: Run
+  @usableFromInline package nonisolated let engine: Engine
+  @usableFromInline let token: RunToken
+  /// Set in the handle of a hook.
+  @usableFromInline let hook: HookRecord?
 
   @inlinable
-  init(engine: Engine<State, Action>, run: Run) {
+  init(engine: Engine, token: RunToken, hook: HookRecord? = nil) {
     self.engine = engine
-    self.run = run
+    self.token = token
+    self.hook = hook
   }
 
   /// The store's executor, which all its handles share.
-  @inlinable public nonisolated var unownedExecutor: UnownedSerialExecutor { engine.runtime.executor }
+  @inlinable public nonisolated var unownedExecutor: UnownedSerialExecutor { engine.executor }
 
   /// The whole state.
   @inlinable public var state: State {
-    @inline(__always) get { engine.readState(by: run) }
-    @inline(__always) set { engine.assignState(newValue, by: .handle(run)) }
-    @inline(__always) _modify {
-      let state: UnsafeMutablePointer<State> = engine.beginChange(by: .handle(run))
-      defer { engine.runtime.endWrite() }
-      yield &state.pointee
-    }
+    @inline(__always) get { engine.readState(by: token) }
+    @inline(__always) set { engine[whole: State.self, by: .handle(token)] = newValue }
+    @inline(__always) _modify { yield &engine[whole: State.self, by: .handle(token)] }
   }
 
   /// A field of the state, changed in place.
   @inlinable public subscript<Value>(dynamicMember keyPath: WritableKeyPath<State, Value> & Sendable) -> Value {
-    @inline(__always) get { engine.read(keyPath, by: run) }
-    @inline(__always) set { engine.assign(newValue, to: keyPath, by: .handle(run)) }
-    @inline(__always) _modify {
-      let state: UnsafeMutablePointer<State> = engine.beginChange(keyPath, by: .handle(run))
-      defer { engine.runtime.endWrite() }
-      yield &state.pointee[keyPath: keyPath]
-    }
+    @inline(__always) get { engine.read(keyPath, by: token) }
+    @inline(__always) set { engine[keyPath, by: .handle(token)] = newValue }
+    @inline(__always) _modify { yield &engine[keyPath, by: .handle(token)] }
   }
 
   /// A read-only field of the state.
   @inlinable public subscript<Value>(dynamicMember keyPath: KeyPath<State, Value> & Sendable) -> Value {
-    @inline(__always) get { engine.read(keyPath, by: run) }
+    @inline(__always) get { engine.read(keyPath, by: token) }
   }
 
   /// A field named by a key path in a variable, or one whose name the store's own members hide: `store[\.clock]`.
   @inlinable public subscript<Value>(keyPath: WritableKeyPath<State, Value>) -> Value {
-    @inline(__always) get { engine.read(keyPath, by: run) }
-    @inline(__always) set { engine.assign(newValue, to: keyPath, by: .handle(run)) }
-    @inline(__always) _modify {
-      let state: UnsafeMutablePointer<State> = engine.beginChange(keyPath, by: .handle(run))
-      defer { engine.runtime.endWrite() }
-      yield &state.pointee[keyPath: keyPath]
-    }
+    @inline(__always) get { engine.read(keyPath, by: token) }
+    @inline(__always) set { engine[keyPath, by: .handle(token)] = newValue }
+    @inline(__always) _modify { yield &engine[keyPath, by: .handle(token)] }
   }
 
   /// A read-only field named by a key path.
   @inlinable public subscript<Value>(keyPath: KeyPath<State, Value>) -> Value {
-    @inline(__always) get { engine.read(keyPath, by: run) }
+    @inline(__always) get { engine.read(keyPath, by: token) }
   }
 
   /// Changes many fields with one notification. Inside `change`, use its argument, not the store.
@@ -69,7 +62,7 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   ///   `store.items.append(item)` does not.
   @inlinable @discardableResult
   public func update<Result>(_ change: (inout State) throws -> Result) rethrows -> Result {
-    try engine.changeState(by: .handle(run), change)
+    try engine.changeState(by: .handle(token), change)
   }
 
   /// Changes the state from any thread, such as a delegate's.
@@ -77,46 +70,26 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   /// Posts apply in order, before anything that the poster resumes afterwards, and by the time the action ends. They
   /// are fenced like any other write.
   public nonisolated func post(_ change: @escaping @Sendable (inout State) -> Void) {
-    let remote: Run.Remote = run.remote
-    remote.posts.withLock {
-      $0.append(Agenda.Work { [engine, run] in engine.changeState(by: .handle(run), change) })
-    }
-    engine.runtime.post { remote.posts.withLock { $0.popFirst() }?.run() }
+    engine.post(change: change, by: token)
   }
 
   /// Runs `cleanUp` once, when the handler ends or is called off, whichever is first.
   ///
   /// Clean-ups run newest first, and before a successor starts. Unlike a `defer`, one writes the real state.
   public func finally(_ cleanUp: @escaping (inout State) -> Void) {
-    add(cleanUp, isForCancelOnly: false)
+    engine.addCleanUp(to: token, isForCancelOnly: false, cleanUp)
   }
 
   /// Like ``finally(_:)``, but only if the store calls the action off.
   public func onCancel(_ cleanUp: @escaping (inout State) -> Void) {
-    add(cleanUp, isForCancelOnly: true)
+    engine.addCleanUp(to: token, isForCancelOnly: true, cleanUp)
   }
 
   /// The store's clock. Sleep on it, so that tests can run in virtual time.
-  public nonisolated var clock: StoreClock {
-    StoreClock(timekeeper: engine.runtime.timekeeper, interruption: run.borrowsTask ? run.remote.interruption : nil)
-  }
+  public nonisolated var clock: StoreClock { token.clock }
 
   /// The state's fields as flows.
-  public nonisolated var publisher: StatePublisher<State> { StatePublisher(engine, hook: (run as? HookRun)?.hook) }
-
-  private func add(_ cleanUp: @escaping (inout State) -> Void, isForCancelOnly: Bool) {
-    guard run.phase == .running, run.extras?.privateCopy == nil else {
-      // Too late to reach the state, but it may have something else to undo.
-      if engine.isFenced(run) && run.isRevoked { engine.runtime.outsideWrites { self.update(cleanUp) } }
-      return
-    }
-    run.madeExtras.cleanUps.append(
-      Run.CleanUp(isForCancelOnly: isForCancelOnly) { [engine, unowned run] in
-        engine.changeState(by: .cleanUp(run), cleanUp)
-      })
-  }
+  public nonisolated var publisher: StatePublisher<State> { StatePublisher(engine, hook: hook) }
 }
 
-extension MutatingStore: RuntimeBound {
-  nonisolated var runtime: Runtime { engine.runtime }
-}
+extension MutatingStore: EngineBound {}

@@ -1,3 +1,5 @@
+import CueEngine
+import CueHooks
 import CueObservation
 import CueSupport
 
@@ -7,16 +9,16 @@ import CueSupport
 /// it alive.
 @dynamicMemberLookup
 public struct StatePublisher<State: Sendable>: Sendable {
-  private let source: any FieldSource<State>
+  private let source: WeakEngine
   private let hook: HookRecord?
   private var startsWithCurrent: Bool = false
 
-  package init<Action>(_ engine: Engine<State, Action>) {
+  package init(_ engine: Engine) {
     self.init(engine, hook: nil)
   }
 
-  init<Action>(_ engine: Engine<State, Action>, hook: HookRecord?) {
-    source = WeakEngine(engine: engine)
+  init(_ engine: Engine, hook: HookRecord?) {
+    source = WeakEngine(engine)
     self.hook = hook
   }
 
@@ -42,26 +44,8 @@ public struct StatePublisher<State: Sendable>: Sendable {
     return Flow { [source, startsWithCurrent, weak hook] sink in
       let origin: ObserverOrigin = ObserverOrigin(
         surround: hook?.feedbackCounter, describe: { "a subscriber to \(path.value)" })
-      source.subscribe(sink, to: path.value, startingWithCurrent: startsWithCurrent, origin: origin)
+      guard let engine = source.engine else { return sink.finish(nil) }
+      engine.subscribe(sink, to: path.value, startingWithCurrent: startsWithCurrent, origin: origin)
     }
-  }
-}
-
-private protocol FieldSource<State>: Sendable {
-  associatedtype State
-
-  func subscribe<Value>(
-    _ sink: Sink<Value, Never>, to keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, origin: ObserverOrigin)
-}
-
-private struct WeakEngine<State: Sendable, Action: Sendable>: FieldSource {
-  weak var engine: Engine<State, Action>?
-
-  func subscribe<Value>(
-    _ sink: Sink<Value, Never>, to keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, origin: ObserverOrigin
-  ) {
-    guard let engine else { return sink.finish(nil) }
-    engine.subscribe(sink, to: keyPath, startingWithCurrent: startingWithCurrent, origin: origin)
-    if startingWithCurrent { engine.admitObserversSoon() }
   }
 }

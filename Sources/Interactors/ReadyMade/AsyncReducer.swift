@@ -1,3 +1,4 @@
+import CueEngine
 import CueSupport
 
 /// An interactor made of one asynchronous reducer. Events run strictly one at a time, in order.
@@ -30,11 +31,11 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   /// Waits for earlier events, then reduces this one.
   public func onAction(_ action: Action, store: isolated MutatingStore<State, Action>) async throws {
     let failure: Promise<any Error> = Promise()
-    let turn: Run = store.begin(
-      Errand(name: "reduce \(Dump.line(action))", cancelIdentifier: 0, concurrencyPolicy: .queue) { store in
+    let turn: RunToken = store.begin(
+      KeyedEffect(name: "reduce \(Dump.line(action))", cancelIdentifier: 0, concurrencyPolicy: .queue) { store in
         do { try await reduce(action, store: store) } catch { failure.resolve(error) }
       })
-    let outcome: ActionOutcome = await turn.outcomeForCaller(awaiter: store.run)
+    let outcome: ActionOutcome = await turn.outcomeForCaller(awaiter: store.token)
     if let error = failure.current { throw error }
     if outcome != .finished { throw CancellationError() }
   }

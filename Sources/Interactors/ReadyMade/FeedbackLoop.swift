@@ -1,3 +1,4 @@
+import CueEngine
 import CueHooks
 import CueObservation
 
@@ -58,34 +59,35 @@ public struct FeedbackLoop<State: Sendable, Action: Sendable, Context: Sendable>
 
   /// Reduces the event, and waits for the effects that follow.
   public func onAction(_ action: Action, store: isolated MutatingStore<State, Action>) async throws {
-    let errands: Errands<State, Action> = store.engine.errands
-    let wasWriting: Bool = exchange(&errands.isInteractorWriting, with: true)
+    let feature: any InteractorFeature = store.engine.interactorFeature
+    let wasReducing: Bool = exchange(&feature.isReducing, with: true)
     store.update { $0 = reducer($0, action) }
-    errands.isInteractorWriting = wasWriting
-    let (holding, round): ([Int], Int) = (cancelStaleEffects(store), store.errandDepth)
+    feature.isReducing = wasReducing
+    let holding: [Int] = cancelStaleEffects(store)
+    let round: Int = store.effectDepth
     // An effect whose caller has cancelled it will bring no event, so it makes way for a new one.
-    for index in holding where errands.slots?.slot(for: index)?.holders.first?.isCallerCancelled == true {
-      store.cancelErrand(id: index)
+    for index in holding where store.engine.effects(id: index).first?.isCancelledByCaller == true {
+      store.cancelEffect(id: index)
     }
-    let due: [Int] = holding.filter { errands.slots?.slot(for: $0) == nil }
+    let due: [Int] = holding.filter { store.engine.effects(id: $0).isEmpty }
     guard due.isEmpty || round < roundLimit else {
       throw StoreMisuse(
         "The feedback loop has not settled after \(roundLimit) rounds; still due: "
           + due.map { feedbacks[$0].name }.joined(separator: ", ")
           + ". Have the reducer end the condition when the effect's event arrives, or raise `roundLimit`.")
     }
-    for effect in due.map({ startEffect($0, store: store) }) { _ = await effect.outcomeForCaller(awaiter: store.run) }
-    if round == 0 && store.run.isLive { onSettled(action, store.state) }
+    for effect in due.map({ startEffect($0, store: store) }) { _ = await effect.outcomeForCaller(awaiter: store.token) }
+    if round == 0 && store.token.isLive { onSettled(action, store.state) }
   }
 
   /// Starts the effects of the first state, and of changes that no event made.
   public func onHook(_ hook: Hook, store: isolated MutatingStore<State, Action>) -> HookStream {
-    guard let run = store.run as? HookRun else { return .idle }
+    guard let lifetime = store.hook?.lifetime(of: store.token) else { return .idle }
     var held: [Int] = []
     store.engine.observe(
-      \.self, startingWithCurrent: true, during: run.lifetime, origin: ObserverOrigin { "a feedback loop" }
+      \State.self, startingWithCurrent: true, during: lifetime, origin: ObserverOrigin { "a feedback loop" }
     ) { state in
-      guard !store.engine.errands.isInteractorWriting else {
+      guard !store.engine.interactorFeature.isReducing else {
         return held = feedbacks.indices.filter { feedbacks[$0].condition(state) }
       }
       let before: [Int] = exchange(&held, with: cancelStaleEffects(store))
@@ -99,17 +101,17 @@ public struct FeedbackLoop<State: Sendable, Action: Sendable, Context: Sendable>
     let state: State = store.state
     return feedbacks.indices.filter { index in
       guard !feedbacks[index].condition(state) else { return true }
-      store.cancelErrand(id: index)
+      store.cancelEffect(id: index)
       return false
     }
   }
 
-  private func startEffect(_ index: Int, store: isolated Handle) -> Run {
+  private func startEffect(_ index: Int, store: isolated Handle) -> RunToken {
     store.begin(
-      Errand(name: feedbacks[index].name, cancelIdentifier: index, concurrencyPolicy: .drop) { store in
+      KeyedEffect(name: feedbacks[index].name, cancelIdentifier: index, concurrencyPolicy: .drop) { store in
         guard let event = try await feedbacks[index].effect(store.state, context) else { return }
         // The effect is over, so its event may end its condition, or start it again.
-        store.run.leaveSlot()
+        store.engine.releaseIdentifier(of: store.token)
         await store.dispatch(event)
       })
   }

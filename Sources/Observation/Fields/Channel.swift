@@ -1,40 +1,25 @@
 import CueSupport
 
-/// Who observes, for reports and for telling when a hook feeds itself.
-package final class ObserverOrigin: Sendable {
-  package let describe: @Sendable () -> String
-  /// Wraps each delivery to this observer.
-  package let surround: (@Sendable (() -> Void) -> Void)?
-
-  package convenience init(describe: @escaping @Sendable () -> String) {
-    self.init(surround: nil, describe: describe)
-  }
-
-  package init(surround: (@Sendable (() -> Void) -> Void)?, describe: @escaping @Sendable () -> String) {
-    self.describe = describe
-    self.surround = surround
-  }
-}
-
 /// The side of a channel that ``FieldObservers`` uses without knowing its value's type.
-protocol AnyChannel: Watcher {
+protocol AnyChannel: Audience {
+  var watcher: Watcher { get }
   var isEmpty: Bool { get }
   /// Lets in those who subscribed since the last call. Returns the current value for those who asked for it.
-  func admit() -> Delivery?
+  func welcomeNewcomers() -> Delivery?
   func finish() -> Delivery
 }
 
 /// A channel's subscriber. It is not generic, so that rosters of them are specialised.
 ///
-/// `admittedAfter` is touched only on the store's executor.
+/// `joinedAfter` is touched only on the store's executor.
 final class Subscriber: @unchecked Sendable {
   let wantsCurrent: Bool
   /// Ended once the current value has been sent.
   let promise: Lifetime?
-  /// The number of announcements made before it was admitted.
-  @exclusivity(unchecked) var admittedAfter: Int = .max
+  /// The number of announcements made before it was let in.
+  @exclusivity(unchecked) var joinedAfter: Int = .max
   private let lifetime: Lifetime
-  private let origin: ObserverOrigin
+  let origin: ObserverOrigin
   /// Takes a pointer to a value of the channel's type, which lives for the call.
   private let send: (UnsafeRawPointer) -> Void
   private let finishSink: @Sendable (Never?) -> Void
@@ -57,9 +42,16 @@ final class Subscriber: @unchecked Sendable {
 }
 
 /// The subscribers of one key path. They come and go on any thread; values reach them on the store's executor.
-final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChannel, @unchecked Sendable {
+final class Channel<State, Value: Sendable>: AnyChannel, @unchecked Sendable {
+  let watcher: Watcher
+  private let field: WatchedField<State, Value>
   private let members: Locked<(all: Roster<Subscriber>, joining: Roster<Subscriber>)> = Locked((Roster(), Roster()))
   @exclusivity(unchecked) private var announcements: Int = 0
+
+  init(_ keyPath: KeyPath<State, Value>, in state: UnsafeRawPointer) {
+    field = WatchedField(keyPath, in: state)
+    watcher = Watcher(field)
+  }
 
   var isEmpty: Bool { members.withLock { $0.all.count == 0 } }
 
@@ -75,11 +67,11 @@ final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChan
     _ = members.withLock { ($0.joining.remove(key), $0.all.remove(key)) }
   }
 
-  func admit() -> Delivery? {
+  func welcomeNewcomers() -> Delivery? {
     let newcomers: [Subscriber] = members.withLock { $0.joining.removeAll() }
-    for newcomer in newcomers { newcomer.admittedAfter = announcements }
+    for newcomer in newcomers { newcomer.joinedAfter = announcements }
     guard newcomers.contains(where: { $0.wantsCurrent }) else { return nil }
-    return Delivery { [value] feedback in
+    return Delivery { [value = field.value] feedback in
       withUnsafePointer(to: value) { value in
         for newcomer in newcomers where newcomer.wantsCurrent {
           newcomer.receive(value, through: feedback)
@@ -89,11 +81,14 @@ final class Channel<State, Value: Sendable>: ValueWatcher<State, Value>, AnyChan
     }
   }
 
-  override func announce(_ value: Value) -> Delivery? {
+  func announce(isEqualValue: Bool) -> Delivery {
     announcements += 1
-    return Delivery { [subscribers = members.withLock { $0.all }, announcements] feedback in
+    return Delivery { [subscribers = members.withLock { $0.all }, announcements, value = field.value] feedback in
       withUnsafePointer(to: value) { value in
-        subscribers.forEachMember { if $0.admittedAfter < announcements { $0.receive(value, through: feedback) } }
+        subscribers.forEachMember { subscriber in
+          guard subscriber.joinedAfter < announcements, !isEqualValue || subscriber.origin.hearsEqualValues else { return }
+          subscriber.receive(value, through: feedback)
+        }
       }
     }
   }

@@ -3,9 +3,8 @@ import Synchronization
 
 /// Tells whether Observation is tracking reads right now, for which it has no API.
 ///
-/// A tracked computed property is evaluated after every write, so a read outside a view must not start that. Observation
-/// hashes the key path of an access only while it is tracking, and this key path notices being hashed. The probe tests
-/// itself when it is made, and where it does not work it always answers yes.
+/// Observation hashes the key path of an access only while it is tracking, and this key path notices being hashed. The
+/// probe tests itself when it is made, and where it does not work it always answers yes.
 final class TrackingProbe: Observable {
   private final class Tripwire: Hashable, Sendable {
     let wasHashed: Atomic<Bool> = Atomic(false)

@@ -1,88 +1,111 @@
 import CueSupport
 
-/// What a write does to the bytes it covers.
-@usableFromInline
-package enum WriteKind {
-  /// A change in place, which always counts as a change.
-  case inPlace
-  /// An assignment of a different value.
-  case replacing
-  /// An assignment of a value equal to the old one.
-  case repeating
+/// Those who hear of a watcher's changes.
+protocol Audience: AnyObject {
+  /// `isEqualValue` means that the field was assigned a value that `==` takes for a repeat.
+  func announce(isEqualValue: Bool) -> Delivery
 }
 
-/// A value captured after a write, on its way to those who observe it.
-package struct Delivery {
-  package let run: (FeedbackGuard) -> Void
-
-  package init(run: @escaping (FeedbackGuard) -> Void) {
-    self.run = run
-  }
-}
-
-/// Follows one key path of a state, and works out whether a write changed it. Confined to the store's executor.
-package class Watcher {
-  enum Verdict {
-    case untouched, compare, changed
+/// Works out whether the writes since the last commit have changed one key path. Confined to the store's executor.
+final class Watcher {
+  /// What the writes so far mean for the key path. A later one can only raise it.
+  enum Verdict: Comparable {
+    case unchanged, equalValue, needsComparison, changed
   }
 
-  final let keyPath: AnyKeyPath
+  struct Progress {
+    var verdict: Verdict = .unchanged
+    /// Whether it is among those that the next commit looks at.
+    var isTouched: Bool = false
+    /// Whether anyone is listening.
+    var isActive: Bool = false
+    /// Whether it is among those that writes are checked against. One that is no longer active goes at the next sweep.
+    var isListed: Bool = false
+  }
+
+  let field: any AnyWatchedField
   /// `nil` for a computed property, which any write may change.
-  final let range: ByteRange?
-  @exclusivity(unchecked) final var verdict: Verdict = .untouched
-  @exclusivity(unchecked) final var isListed: Bool = false
-  @exclusivity(unchecked) final var isActive: Bool = false
+  let range: ByteRange?
+  let valueType: Any.Type
+  @exclusivity(unchecked) var progress: Progress = Progress()
+  /// Held between writes only for a computed property, so that a stored collection stays uniquely referenced.
+  @exclusivity(unchecked) private var oldValue: HeapValue?
+  private lazy var layout: ValueLayout = .of(valueType)
 
-  init(keyPath: AnyKeyPath, range: ByteRange?) {
-    self.keyPath = keyPath
-    self.range = range
+  init<State, Value>(_ field: WatchedField<State, Value>) {
+    self.field = field
+    range = field.range
+    valueType = Value.self
   }
 
-  /// Keeps the current value to compare with.
-  func remember() {}
+  func verdict(on write: FieldWrite) -> Verdict {
+    guard write.kind != .identicalValue else { return .unchanged }
+    guard let range, range.contains(write.range), write.kind != .throughSetter else { return .needsComparison }
+    return write.kind == .equalValue && range == write.range && valueType == write.valueType ? .equalValue : .changed
+  }
 
-  /// Called once the writes that touched it are over. Returns what to tell observers, if the value changed.
-  func conclude() -> Delivery? { nil }
+  /// Keeps the current value to compare with, unless an older one is kept or the verdict is in.
+  func keepOldValue() {
+    if oldValue == nil && progress.verdict != .changed { oldValue = field.copyValue() }
+  }
+
+  func forgetOldValue() {
+    oldValue = nil
+  }
+
+  /// Called once the writes that touched it are over. The result is never `needsComparison`.
+  func conclude() -> Verdict {
+    let verdict: Verdict = exchange(&progress.verdict, with: .unchanged)
+    progress.isTouched = false
+    guard range == nil else {
+      defer { oldValue = nil }
+      return verdict == .needsComparison ? compare(with: field.copyValue()) : verdict
+    }
+    guard verdict != .unchanged else { return verdict }
+    let current: HeapValue = field.copyValue()
+    defer { oldValue = current }
+    return verdict == .needsComparison ? compare(with: current) : verdict
+  }
+
+  private func compare(with current: HeapValue) -> Verdict {
+    guard let oldValue else { return .changed }
+    switch layout.likeness(of: oldValue, to: current) {
+    case .identical: return .unchanged
+    // A computed property may well make new objects each time.
+    case .differentObjects where range == nil && layout.areEqual(oldValue, current): return .unchanged
+    case .differentObjects, .different: return .changed
+    }
+  }
 }
 
-class ValueWatcher<State, Value>: Watcher {
-  /// Points into the store's state, which outlives its watchers' use: they run only inside its reads and writes.
-  private let state: UnsafePointer<State>
-  private let path: KeyPath<State, Value>
-  private lazy var isSame: Sameness<Value> = Sameness()
-  /// Held between writes only for a computed property, so that a stored collection stays uniquely referenced.
-  @exclusivity(unchecked) final var remembered: Value?
-  /// False only if `remembered` is `nil`. Asking a generic optional takes a metadata lookup.
-  @exclusivity(unchecked) private var mayRemember: Bool = false
+protocol AnyWatchedField: AnyObject {
+  var keyPath: AnyKeyPath { get }
 
-  init(_ path: KeyPath<State, Value>, in state: UnsafePointer<State>) {
+  /// Evaluates the key path.
+  func copyValue() -> HeapValue
+}
+
+/// One key path of one store's state.
+final class WatchedField<State, Value>: AnyWatchedField {
+  let range: ByteRange?
+  /// Points to the store's state, which outlives its watchers' use: they run only inside its reads and writes.
+  private let state: UnsafeRawPointer
+  private let path: KeyPath<State, Value>
+
+  init(_ path: KeyPath<State, Value>, in state: UnsafeRawPointer) {
     self.state = state
     self.path = path
-    super.init(keyPath: path, range: ByteRange(path))
+    range = ByteRange(path)
   }
 
-  final var value: Value {
-    guard let range else { return state.pointee[keyPath: path] }
-    return (UnsafeRawPointer(state) + range.start).assumingMemoryBound(to: Value.self).pointee
+  var keyPath: AnyKeyPath { path }
+
+  var value: Value {
+    guard let range else { return state.assumingMemoryBound(to: State.self).pointee[keyPath: path] }
+    return (state + range.start).assumingMemoryBound(to: Value.self).pointee
   }
 
-  final override func remember() {
-    remembered = .some(value)
-    mayRemember = true
+  func copyValue() -> HeapValue {
+    range.map { HeapValue(copying: state + $0.start, OperationsOn<Value>.self) } ?? HeapValue(value)
   }
-
-  final override func conclude() -> Delivery? {
-    verdict == .changed && !mayRemember ? announce(value) : compareAndAnnounce()
-  }
-
-  @inline(never)
-  private func compareAndAnnounce() -> Delivery? {
-    let current: Value = value
-    mayRemember = range == nil
-    let old: Value? = exchange(&remembered, with: range == nil ? .some(current) : nil)
-    if verdict == .compare, let old, isSame(old, current) { return nil }
-    return announce(current)
-  }
-
-  func announce(_ value: Value) -> Delivery? { nil }
 }

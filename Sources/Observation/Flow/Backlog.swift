@@ -41,6 +41,11 @@ struct Backlog {
     return entry
   }
 
+  /// Gives the elements back to their sources, as no one will read them.
+  mutating func giveBack() {
+    while let entry = entries.popFirst() { entry.ticket.giveBack?() }
+  }
+
   private mutating func trimFront(dropped: inout [Entry]) {
     while excess > 0, let entry = entries.first, claimExcess(entry) {
       dropped.append(entry)

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// A stream of events that cannot fail: each consumer gets each element sent after it subscribed.
 ///
 /// ```swift
@@ -23,8 +25,9 @@ public final class FailableBroadcast<Element: Sendable, Failure: Error>: FlowSou
     hub = Hub(current: nil, buffering: buffering, onDrop: onDrop)
   }
 
-  package init(keeping: Keeping) {
-    hub = Hub(current: nil, buffering: .lossless, onDrop: nil, keeping: keeping)
+  /// Makes a broadcast that keeps its latest `count` elements for subscribers that ask for them.
+  package init(keepingLatest count: Int) {
+    hub = Hub(current: nil, buffering: .lossless, onDrop: nil, keptCount: count)
   }
 
   deinit {
@@ -59,7 +62,7 @@ public final class FailableBroadcast<Element: Sendable, Failure: Error>: FlowSou
   /// - Throws: `CancellationError`, with nothing sent, if the task is cancelled.
   public nonisolated(nonsending) func sendWhenReady(_ element: Element) async throws {
     await hub.waitForRoom(isolation: #isolation)
-    try Task.checkCancellation()
+    try await Task.yieldAndThrowIfCancelled()
     hub.send(mayOverflow: false) { _ in element }
   }
 

@@ -31,11 +31,11 @@ public struct Flow<Element: Sendable, Failure: Error>: FlowSource {
   /// One consumer's subscription.
   public struct Iterator: AsyncIteratorProtocol, Sendable {
     package let subscription: Inbox
-    private let token: SubscriptionToken
+    private let owner: InboxOwner
 
     init(_ flow: Flow) {
       subscription = Inbox()
-      token = SubscriptionToken(subscription.lifetime)
+      owner = InboxOwner(subscription)
       flow.subscribe(subscription.makeSink())
     }
 
@@ -54,6 +54,19 @@ public struct Flow<Element: Sendable, Failure: Error>: FlowSource {
     public mutating func next() async throws(Failure) -> Element? {
       try await next(isolation: nil)
     }
+  }
+}
+
+/// Cancels an inbox when the last copy of its iterator goes.
+private final class InboxOwner: Sendable {
+  private let inbox: Inbox
+
+  init(_ inbox: Inbox) {
+    self.inbox = inbox
+  }
+
+  deinit {
+    inbox.cancel()
   }
 }
 

@@ -9,8 +9,8 @@ extension FlowSource {
   ) -> SubscriptionToken {
     let lifetime: Lifetime = Lifetime()
     flow.subscribe(
-      Sink(lifetime: lifetime) { element, _ in
-        if !lifetime.hasEnded { onElement(element) }
+      Sink(lifetime: lifetime) { element, ticket in
+        if lifetime.hasEnded { ticket.giveBack?() } else { onElement(element) }
       } finish: { failure in
         guard !lifetime.hasEnded else { return }
         lifetime.end()

@@ -1,13 +1,5 @@
 import CueSupport
 
-/// Which past elements a broadcast keeps, and at most how many.
-package enum Keeping: Sendable {
-  /// The latest, for any subscriber that asks.
-  case history(Int)
-  /// Those that no one heard, for the next subscriber alone.
-  case unheard(Int)
-}
-
 /// Hands each element to every subscriber, in one order for all. It is the core of broadcasts and current values.
 final class Hub<Element: Sendable, Failure: Error>: Sendable {
   private final class Subscriber {
@@ -38,10 +30,11 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
   private let serializer: Serializer<State>
   private let buffering: Buffering
   private let onDrop: (@Sendable (Element) -> Void)?
-  private let keeping: Keeping?
+  /// How many of the latest elements are kept for subscribers that ask for them.
+  private let keptCount: Int
 
-  init(current: Element?, buffering: Buffering, onDrop: (@Sendable (Element) -> Void)?, keeping: Keeping? = nil) {
-    self.keeping = keeping
+  init(current: Element?, buffering: Buffering, onDrop: (@Sendable (Element) -> Void)?, keptCount: Int = 0) {
+    self.keptCount = keptCount
     serializer = Serializer(State(current: current))
     self.buffering = buffering
     self.onDrop = onDrop
@@ -57,7 +50,6 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
       guard !state.isFinished else { return Effect { [failure = state.failure] in sink.finish(failure) } }
       key = state.subscribers.add(subscriber)
       let first: [Element] = state.current.map { [$0] } ?? (includingKept ? state.kept.elements : [])
-      if case .unheard = keeping { state.kept = Queue() }
       guard !first.isEmpty else { return nil }
       return Effect { for element in first { self.deliver(element, to: subscriber, mayOverflow: true) } }
     }
@@ -72,11 +64,7 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
     defer { withExtendedLifetime(evicted) {} }
     serializer.submit { state in
       guard !state.isFinished, let element = next(&state.current) else { return nil }
-      switch keeping {
-      case .history(let limit): evicted = state.keep(element, limit: limit)
-      case .unheard(let limit) where state.subscribers.count == 0: evicted = state.keep(element, limit: limit)
-      default: break
-      }
+      if keptCount > 0 { evicted = state.keep(element, limit: keptCount) }
       guard state.subscribers.count > 0 else { return nil }
       return Effect { [subscribers = state.subscribers] in
         subscribers.forEachMember { self.deliver(element, to: Self.subscriber($0), mayOverflow: mayOverflow) }

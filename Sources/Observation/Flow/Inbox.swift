@@ -40,6 +40,12 @@ package final class Inbox: Sendable {
   }
 
   func next(isolation: isolated (any Actor)?) async throws -> (any Sendable)? {
+    guard !Task.isCancelled else {
+      cancel()
+      // Or a loop that subscribes again and again would never let other work run.
+      await Task.yield()
+      return nil
+    }
     while !Task.isCancelled {
       var dropped: [Entry] = []
       var isClosed: Bool = false
@@ -80,12 +86,13 @@ package final class Inbox: Sendable {
 
   private func receive(_ element: any Sendable, _ ticket: Ticket) {
     var dropped: [Entry] = []
-    let waiters: [Waiter] = state.withLock { state in
-      guard !state.isClosed else { return [] }
+    let waiters: [Waiter]? = state.withLock { state in
+      guard !state.isClosed else { return nil }
       state.arrivals &+= 1
       state.backlog.append(Entry(element: element, ticket: ticket), dropped: &dropped)
       return state.takeWaiters()
     }
+    guard let waiters else { return ticket.giveBack?() ?? () }
     for entry in dropped { entry.ticket.reportDrop?() }
     for waiter in waiters { waiter.resume() }
   }
@@ -99,6 +106,7 @@ package final class Inbox: Sendable {
       return state.takeWaiters()
     }
     lifetime.end()
+    discarded.giveBack()
     for waiter in waiters { waiter.resume() }
   }
 }

@@ -21,7 +21,7 @@ final class Lane: @unchecked Sendable {
 
   func ticket<Element: Sendable>(for element: Element, onDrop: (@Sendable (Element) -> Void)?) -> Ticket {
     guard let onDrop else { return Ticket(lane: self) }
-    return Ticket(lane: self) { onDrop(element) }
+    return Ticket(lane: self, reportDrop: { onDrop(element) })
   }
 
   /// Returns when there is room, `lifetime` has ended, or the task is cancelled.

@@ -32,4 +32,6 @@ package struct Ticket: Sendable {
   /// False for an element whose sender waited for room: it neither is refused nor pushes another out.
   var mayOverflow: Bool = true
   var reportDrop: (@Sendable () -> Void)?
+  /// Called if the consumer goes without having read the element.
+  var giveBack: (@Sendable () -> Void)?
 }

@@ -126,14 +126,14 @@ private struct Batch<Element> {
   private var lane: Lane?
   private var mayOverflow: Bool = true
   private var dropReports: [@Sendable () -> Void] = []
+  private var returns: [@Sendable () -> Void] = []
 
   init(lane: Lane?) {
     self.lane = lane
   }
 
   var ticket: Ticket {
-    guard !dropReports.isEmpty else { return Ticket(lane: lane, mayOverflow: mayOverflow) }
-    return Ticket(lane: lane, mayOverflow: mayOverflow) { [dropReports] in for report in dropReports { report() } }
+    Ticket(lane: lane, mayOverflow: mayOverflow, reportDrop: Self.joined(dropReports), giveBack: Self.joined(returns))
   }
 
   mutating func add(_ element: Element, _ ticket: Ticket) {
@@ -141,6 +141,11 @@ private struct Batch<Element> {
     if ticket.lane !== lane { lane = nil }
     if !ticket.mayOverflow { mayOverflow = false }
     if let report = ticket.reportDrop { dropReports.append(report) }
+    if let giveBack = ticket.giveBack { returns.append(giveBack) }
+  }
+
+  private static func joined(_ calls: [@Sendable () -> Void]) -> (@Sendable () -> Void)? {
+    calls.isEmpty ? nil : { @Sendable in for call in calls { call() } }
   }
 }
 

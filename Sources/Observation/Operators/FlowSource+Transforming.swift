@@ -94,7 +94,12 @@ extension FlowSource {
   ) -> Flow<Element, Failure> {
     Flow { [flow] sink in
       let lane: Lane = Lane(buffering)
-      flow.subscribe(sink.receiving { element, _ in sink.send(element, lane.ticket(for: element, onDrop: onDrop)) })
+      flow.subscribe(
+        sink.receiving { element, original in
+          var ticket: Ticket = lane.ticket(for: element, onDrop: onDrop)
+          ticket.giveBack = original.giveBack
+          sink.send(element, ticket)
+        })
     }
   }
 

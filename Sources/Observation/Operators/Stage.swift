@@ -25,8 +25,8 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
     lifetime = downstream.lifetime.makeChild()
   }
 
-  /// Runs `step` in its turn, unless the subscription has ended by then.
-  func run(_ step: @escaping (Stage) -> Void) {
+  /// Runs `step` in its turn, or `ifEnded` if the subscription has ended by then.
+  func run(ifEnded: (@Sendable () -> Void)? = nil, _ step: @escaping (Stage) -> Void) {
     serializer.submit { _ in
       Effect { [self] in
         // A deadline that has passed comes first, however late its alarm is.
@@ -34,7 +34,7 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
           self.deadline = nil
           onAlarm(self)
         }
-        if !lifetime.hasEnded { step(self) }
+        if lifetime.hasEnded { ifEnded?() } else { step(self) }
       }
     }
   }
@@ -49,7 +49,9 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
     let input: Lifetime = lifetime.makeChild(provenance: provenance)
     guard !input.hasEnded else { return input }
     let sink: Sink<Input, InputFailure> = Sink(lifetime: input) { element, ticket in
-      self.run { if !input.hasEnded { onElement($0, element, ticket) } }
+      self.run(ifEnded: ticket.giveBack) { stage in
+        if input.hasEnded { ticket.giveBack?() } else { onElement(stage, element, ticket) }
+      }
     } finish: { failure in
       self.run {
         guard !input.hasEnded else { return }
@@ -62,7 +64,7 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
   }
 
   func send(_ element: Output, _ ticket: Ticket) {
-    if !lifetime.hasEnded { downstream.send(element, ticket) }
+    if lifetime.hasEnded { ticket.giveBack?() } else { downstream.send(element, ticket) }
   }
 
   func finish(_ failure: Failure?) {

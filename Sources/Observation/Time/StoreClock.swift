@@ -27,12 +27,12 @@ public struct StoreClock: Clock {
 
   package let timekeeper: any Timekeeper
 
-  /// Ends sleeps early, for an action that runs in a task that the store may not cancel.
-  private let interruption: Lifetime?
+  /// Set in the clock of an action or a hook.
+  private let brake: (any LoopBrake)?
 
-  package init(timekeeper: any Timekeeper, interruption: Lifetime? = nil) {
+  package init(timekeeper: any Timekeeper, brake: (any LoopBrake)? = nil) {
     self.timekeeper = timekeeper
-    self.interruption = interruption
+    self.brake = brake
   }
 
   package init<Base: Clock<Duration>>(_ base: Base) {
@@ -53,7 +53,12 @@ public struct StoreClock: Clock {
 
   /// Suspends until `deadline`. Throws `CancellationError` if the task is cancelled or its action is called off.
   public nonisolated(nonsending) func sleep(until deadline: Instant, tolerance: Duration? = nil) async throws {
-    try await timekeeper.sleep(until: deadline.offset, tolerance: tolerance, interruption: interruption)
+    if Task.isCancelled, let brake, brake.isEngaged {
+      await brake.apply()
+      throw CancellationError()
+    }
+    try await Task.yieldAndThrowIfCancelled()
+    try await timekeeper.sleep(until: deadline.offset, tolerance: tolerance)
   }
 
   /// Suspends for `duration`, counted from this call.

@@ -29,16 +29,9 @@ package final class SystemTimekeeper: Timekeeper {
     Self.direct.setAlarm(at: deadline, lifetime: lifetime, ring: ring)
   }
 
-  package nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
-    async throws
-  {
-    if tolerance != nil {
-      return try await Self.direct.sleep(until: deadline, tolerance: tolerance, interruption: interruption)
-    }
+  package nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?) async throws {
+    if tolerance != nil { return try await Self.direct.sleep(until: deadline, tolerance: tolerance) }
     let sleeper: Alarm = Alarm(at: deadline)
-    let wait: Lifetime? = interruption?.makeChild()
-    defer { wait?.end() }
-    wait?.onEnd { self.cancel(sleeper) }
     await suspend {
       add(sleeper, $0)
     } onCancel: {
@@ -81,7 +74,7 @@ package final class SystemTimekeeper: Timekeeper {
     guard let time = state.sleepers.earliest, state.timers.last.map({ time < $0.time }) ?? true else { return }
     // It may wake sleepers of any priority, and does nothing else.
     let task: Task<Void, Never> = Task.detached(priority: .high) { [weak self] in
-      guard (try? await Self.direct.sleep(until: time, tolerance: nil, interruption: nil)) != nil else { return }
+      guard (try? await Self.direct.sleep(until: time, tolerance: nil)) != nil else { return }
       self?.ring(timerSetFor: time)
     }
     state.timers.append((time, task))

@@ -7,19 +7,18 @@ package protocol Timekeeper: AnyObject, Sendable {
   /// Calls `ring` at `deadline`, unless `lifetime` ends first. It never calls it before returning.
   func setAlarm(at deadline: Duration, lifetime: Lifetime, ring: @escaping @Sendable () -> Void)
 
-  /// Throws `CancellationError` if the task is cancelled or `interruption` ends.
-  nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
-    async throws
+  /// Throws `CancellationError` if the task is cancelled.
+  nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?) async throws
 }
 
 extension Timekeeper {
-  /// Sleeps by an alarm.
-  package nonisolated(nonsending) func waitForAlarm(at deadline: Duration, interruption: Lifetime?) async throws {
-    let (rang, lifetime): (Promise<Bool>, Lifetime) = (Promise(), interruption?.makeChild() ?? Lifetime())
+  /// Sleeps by an alarm. Returns false if it is cut short because the task is cancelled.
+  package nonisolated(nonsending) func waitForAlarm(at deadline: Duration, isCancellable: Bool) async -> Bool {
+    let rang: Promise<Bool> = Promise()
+    let lifetime: Lifetime = Lifetime()
     defer { lifetime.end() }
-    lifetime.onEnd { rang.resolve(false) }
     setAlarm(at: deadline, lifetime: lifetime) { rang.resolve(true) }
-    guard await rang.value(ifCancelled: false) else { throw CancellationError() }
+    return await isCancellable ? rang.value(ifCancelled: false) : rang.value()
   }
 }
 
@@ -37,14 +36,11 @@ final class SleepingTimekeeper<Base: Clock<Duration>>: Timekeeper {
 
   func setAlarm(at deadline: Duration, lifetime: Lifetime, ring: @escaping @Sendable () -> Void) {
     Activity.startTask(in: Activity.local.get(), lifetime: lifetime) { [self] in
-      if (try? await sleep(until: deadline, tolerance: nil, interruption: nil)) != nil { ring() }
+      if (try? await sleep(until: deadline, tolerance: nil)) != nil { ring() }
     }
   }
 
-  nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?, interruption: Lifetime?)
-    async throws
-  {
-    if interruption != nil { return try await waitForAlarm(at: deadline, interruption: interruption) }
+  nonisolated(nonsending) func sleep(until deadline: Duration, tolerance: Duration?) async throws {
     // The system's clocks trap on deadlines past their range, and a century is as good as for ever.
     let century: Duration = .seconds(100 * 365 * 86_400)
     try await base.sleep(until: origin.advanced(by: max(.zero, min(deadline, century))), tolerance: tolerance)

@@ -12,7 +12,7 @@ final class Explorer: @unchecked Sendable {
 
   let decisions: Locked<Decisions>
   let story: Locked<Story?>
-  private(set) var nodes: [Node] = []
+  private(set) var engines: [Engine] = []
   private(set) var hasForcedStep: Bool = false
 
   private let stepLimit: Int
@@ -43,12 +43,12 @@ final class Explorer: @unchecked Sendable {
 
   var hasLingering: Bool { steps.contains(where: \.isLingering) }
 
-  func adopt(_ node: Node) {
-    nodes.append(node)
-    if isTold { node.listen(during: Lifetime()) { event in self.story.withLock { $0?.add(event) } } }
+  func adopt(_ engine: Engine) {
+    engines.append(engine)
+    if isTold { engine.listen(during: Lifetime()) { event in self.story.withLock { $0?.add(event) } } }
   }
 
-  func willStart(_ job: UnownedJob, for run: Run) {
+  func willStart(_ job: UnownedJob, for run: RunToken) {
     guard tracksStrands else { return }
     currentStrand = makeStrand(named: isTold ? run.name : "")
     strands[job.description] = currentStrand
@@ -128,7 +128,7 @@ final class Explorer: @unchecked Sendable {
 
   /// Ends the run, and returns the steps that were never taken.
   func retire() -> [Step] {
-    (invariants, nodes, isRetired) = ([], [], true)
+    (invariants, engines, isRetired) = ([], [], true)
     return exchange(&steps, with: [])
   }
 

@@ -40,7 +40,7 @@ struct Trial {
   /// Calls off what is left and lets it run out, so that a million runs leave nothing behind.
   @MainActor
   private static func wrapUp(_ scheduler: Scheduler, _ explorer: Explorer) async {
-    for node in explorer.nodes { node.shutDown() }
+    for engine in explorer.engines { engine.shutDown() }
     scheduler.explorer = nil
     for step in explorer.retire() { scheduler.ready.append(step) }
     await scheduler.drain(finishingPauses: true)

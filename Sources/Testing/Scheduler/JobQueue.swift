@@ -42,6 +42,7 @@ final class JobQueue: Sendable {
 
   /// Whether a job has arrived from another thread in the middle of a drain.
   var hadStranger: Bool { state.withLock { $0.hadStranger } }
+  var isRunningJob: Bool { state.withLock { $0.running != nil } }
   var isEmpty: Bool { state.withLock { $0.jobs.isEmpty && $0.mail.isEmpty } }
 
   /// Calls `makeTask`, and keeps the new task's first job out of the queue.

@@ -9,8 +9,8 @@ extension Scheduler {
 
   /// Drives the queue until `run` has ended. If it cannot, the test fails and the run is called off.
   @MainActor
-  func wait(for run: Run) async {
-    let hasEnded: Bool = await wait(until: { run.isResolved }) { run.isWaiting(on: [.clock, .stream]) }
+  func wait(for run: RunToken) async {
+    let hasEnded: Bool = await wait(until: { run.hasEnded }) { run.isWaiting(on: [.clock, .stream]) }
     guard !hasEnded else { return }
     let failure: TestFailure = TestFailure.stuck(on: run, timeLimit: timeLimit, deadlines: Self.skipLimit)
     if !isAbandoned { fail(failure) }
@@ -69,14 +69,14 @@ extension Scheduler {
   }
 }
 
-extension Run {
+extension RunToken {
   func isWaiting(on waits: [Activity.Wait]) -> Bool {
-    withBlockers.contains { run in waits.contains { run.madeExtras.activity?.isWaiting(on: $0) == true } }
+    withBlockers.contains { run in waits.contains { run.activity?.isWaiting(on: $0) == true } }
   }
 
   /// What it is waiting for, in words.
   var predicament: String {
-    if phase == .queued { return "is queued behind another action with its identifier" }
+    if isQueued { return "is queued behind another action with its identifier" }
     if !blockers.isEmpty { return "is waiting for another action" }
     if isWaiting(on: [.gate]) { return "is waiting at a ServiceGate that no one has answered" }
     if isWaiting(on: [.clock]) { return "is sleeping on the virtual clock" }

@@ -24,6 +24,7 @@ final class Scheduler: Host, @unchecked Sendable {
 
   private let isolated: IsolatedExecutor
   private let pool: PoolExecutor
+  private var afterJob: [() -> Void] = []
   private var generator: SplitMix = SplitMix(seed: 0)
 
   init() {
@@ -40,9 +41,12 @@ final class Scheduler: Host, @unchecked Sendable {
   var executor: UnownedSerialExecutor { isolated.asUnownedSerialExecutor() }
   var isMainActor: Bool { true }
   var usesImmediateTasks: Bool { false }
-  var needsDriving: Bool { true }
 
-  func start(_ run: Run, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
+  func assertIsolated() {
+    MainActor.assertIsolated()
+  }
+
+  func start(_ run: RunToken, operation: @escaping IsolatedOperation) -> Task<Void, Never> {
     let (task, job): (Task<Void, Never>, UnownedJob?) = queue.capturingFirstJob {
       Activity.local.withValue(activity(of: run)) { Task(executorPreference: pool, operation: operation) }
     }
@@ -57,11 +61,16 @@ final class Scheduler: Host, @unchecked Sendable {
     queue.enqueue(mail: work)
   }
 
-  func subscribe(for run: Run, _ body: () -> Void) {
+  func afterCurrentJob(_ work: @escaping @Sendable () -> Void) {
+    // As mail it would count as a step, and could change the order of the others.
+    if queue.isRunningJob { afterJob.append(work) } else { enqueue(work) }
+  }
+
+  func subscribe(for run: RunToken, _ body: () -> Void) {
     Activity.local.withValue(activity(of: run), operation: body)
   }
 
-  nonisolated(nonsending) func drive(until run: Run) async {
+  nonisolated(nonsending) func drive(until run: RunToken) async {
     // A handler that waits for an outcome is itself being driven.
     if Activity.local.get()?.executor !== pool { await wait(for: run) }
   }
@@ -90,6 +99,7 @@ final class Scheduler: Host, @unchecked Sendable {
             isolatedTo: MainActor.sharedUnownedExecutor, taskExecutor: pool.asUnownedTaskExecutor())
         }
       }
+      while let work = afterJob.popLast() { work() }
       guard let hop else { return (nil, !job.isIsolated) }
       let hasJustWoken: Bool = !job.isHop && !job.isIsolated
       guard isOnWayIn || hasJustWoken || (hop.isIsolated && !isOnPool) else { return (hop, false) }
@@ -98,9 +108,9 @@ final class Scheduler: Host, @unchecked Sendable {
     }
   }
 
-  private func activity(of run: Run) -> Activity {
-    let activity: Activity = run.madeExtras.activity ?? Activity(executor: pool)
-    run.madeExtras.activity = activity
+  private func activity(of run: RunToken) -> Activity {
+    let activity: Activity = run.activity ?? Activity(executor: pool)
+    run.activity = activity
     return activity
   }
 }

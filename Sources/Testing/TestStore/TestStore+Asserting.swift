@@ -15,8 +15,10 @@ extension TestStore {
   /// The hooks of one type, here or in a child, once for each element that they were given.
   public func firings<Hook>(of type: Hook.Type) -> [Hook] { transcript.hooks.compactMap { $0.hook as? Hook } }
 
-  /// The one-off events of one type that have been emitted, here or in a child.
-  public func emitted<Event>(_ type: Event.Type) -> [Event] { transcript.events.compactMap { $0 as? Event } }
+  /// The one-off events that have been emitted, here or in a child, of a type or with a protocol.
+  public func emitted<Event>(_ type: Event.Type) -> [Event] {
+    transcript.events.compactMap { $0 is Dismissal ? nil : EventBoard.match($0, as: type) }
+  }
 
   /// Whether this action has started.
   public func didTrigger(_ action: Action) -> Bool { actions.contains { Diff.lines(from: $0, to: action) == nil } }

@@ -22,7 +22,7 @@ extension TestStore {
     let before: Int = firings()
     await trigger(store)
     let mayYetFire: () -> Bool = { [engine = store.store.engine] in
-      (engine.actionsInFlight.map(\.run) + [engine.hook(hook)?.currentRun].compactMap { $0 })
+      (engine.actionsInFlight.map(\.token) + [engine.hook(hook)?.currentRun].compactMap { $0 })
         .contains { $0.isWaiting(on: [.clock]) }
     }
     // A hook that has fired unasked, such as one on a current value, passes if the trigger adds nothing.

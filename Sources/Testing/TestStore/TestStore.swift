@@ -30,11 +30,11 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     let transcript: Transcript<State> = Transcript(state)
     (self.scheduler, self.transcript, self.location, virtualClock) = (scheduler, transcript, location, clock)
     isExplored = scheduler.explorer != nil
-    let runtime: Runtime = Runtime(host: scheduler, clock: clock) { issue in
+    let environment: Environment = Environment(host: scheduler, clock: clock) { issue in
       scheduler.fail(
         TestFailure("\(issue.error is StoreMisuse ? "Misuse" : "Unhandled error") in \(issue)", issue: issue))
     }
-    store = Store(root: .make(state: state, interactor: interactor, runtime: runtime)) { engine in
+    store = Store(root: Engine(state: state, setup: FeatureSetup(interactor), environment: environment)) { engine in
       transcript.follow(engine)
       scheduler.explorer?.adopt(engine)
     }
@@ -97,9 +97,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
   /// Runs an action to its end, skipping virtual time as needed, and then whatever else is ready.
   @discardableResult
   public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) async -> ActionOutcome {
-    let run: Run = store.engine.makeRun(action, site: CallSite(fileID, line))
-    run.noteCallersCancellation()
-    store.engine.runtime.readMailFirst()
+    let run: RunToken = store.engine.makeRun(action, site: CallSite(fileID, line))
     store.engine.submit(run, from: nil, isAwaited: true)
     scheduler.explorer?.checkInvariants()
     await withTaskCancellationHandler {
@@ -107,7 +105,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     } onCancel: {
       run.cancelForCaller()
     }
-    return await run.outcome()
+    return await ActionTask(run).outcome
   }
 
   /// Runs everything that can run without time passing.
@@ -135,9 +133,9 @@ public final class TestStore<State: Sendable, Action: Sendable> {
   /// - Throws: ``TestFailure`` for unhandled errors, misuse, actions left running, and, once any step has been
   ///   asserted, steps that have not.
   public func finish(fileID: StaticString = #fileID, line: UInt = #line) async throws {
-    let inFlight: () -> [Run] = { [store] in store.engine.actionsInFlight.map(\.run) }
-    let isOutside: (Run) -> Bool = {
-      $0.phase == .running && $0.blockers.isEmpty && !$0.isWaiting(on: [.clock, .gate])
+    let inFlight: () -> [RunToken] = { [store] in store.engine.actionsInFlight.map(\.token) }
+    let isOutside: (RunToken) -> Bool = {
+      $0.isRunning && $0.blockers.isEmpty && !$0.isWaiting(on: [.clock, .gate])
     }
     await settle()
     if inFlight().contains(where: isOutside) {
@@ -145,7 +143,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
       await settle()
     }
     var failures: [TestFailure] = scheduler.failures.withLock { exchange(&$0, with: []) }
-    let left: [Run] = inFlight()
+    let left: [RunToken] = inFlight()
     if !left.isEmpty {
       failures.append(
         TestFailure(

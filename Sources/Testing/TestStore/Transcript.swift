@@ -26,8 +26,8 @@ final class Transcript<State: Sendable> {
   var hooks: [StoreEvent.Author] { entries.compactMap { if case .hook(let author) = $0 { author } else { nil } } }
   var events: [any Sendable] { entries.compactMap { if case .event(let event) = $0 { event } else { nil } } }
 
-  func follow<Action>(_ engine: Engine<State, Action>) {
-    engine.observe(\.self, startingWithCurrent: false, during: Lifetime(), origin: ObserverOrigin { "the test store" })
+  func follow(_ engine: Engine) {
+    engine.observe(\State.self, startingWithCurrent: false, during: Lifetime(), origin: ObserverOrigin { "the test store" })
     {
       self.entries.append(.state($0))
     }

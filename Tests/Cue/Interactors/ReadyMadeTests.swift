@@ -59,7 +59,7 @@ struct ReadyMadeTests {
     let store: TestStore<Model, String> = makeLoop(gate)
     let first: ActionTask = store.start("load")
     await store.settle()
-    first.run.cancelForCaller()
+    first.token.cancelForCaller()
     await store.settle()
     store.start("load")
     await store.settle()

@@ -105,7 +105,7 @@ struct ModelBasedTests {
       await store.settle()
       model.apply(move)
       var outcomes: [ActionOutcome?] = []
-      for task in tasks { outcomes.append(task?.run.isResolved == false ? nil : await task?.outcome ?? .dropped) }
+      for task in tasks { outcomes.append(task?.hasEnded == false ? nil : await task?.outcome ?? .dropped) }
       let actual: Any = (store.own.log, store.child?.log, store.own.count, outcomes, observers.map(\.seen.values))
       let expected: Any = (model.log, model.childLog, model.count, model.outcomes, model.observations)
       if let lines = Diff.lines(from: expected, to: actual) { return lines.joined(separator: "\n") }

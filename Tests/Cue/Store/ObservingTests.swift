@@ -170,7 +170,7 @@ struct ObservingTests {
     #expect(freed.isOpen)
     store.count = 1
     #expect(calls == 100_000)
-    #expect(store.engine.observers?.isWatching(ByteRange(start: 0, count: .max)) == false)
+    #expect(!store.engine.isObserved)
   }
 
   @Test("[dropped-store] A store with an endless hook and a sleeping action is freed")

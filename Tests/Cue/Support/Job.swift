@@ -82,8 +82,8 @@ func makeTestStore(
 /// A live store that starts tasks with `Task.immediate` or, as below OS 26, without.
 @MainActor
 func makeStore(_ state: Model = Model(), immediate: Bool = true, issues: Recorder<String>? = nil) -> ModelStore {
-  let runtime: Runtime = Runtime(
+  let environment: Environment = Environment(
     host: MainHost(usesImmediateTasks: immediate), clock: ContinuousClock(),
     onError: { issues?.add($0.description) })
-  return Store(root: .make(state: state, interactor: Runner(), runtime: runtime)) { _ in }
+  return Store(root: Engine(state: state, setup: FeatureSetup(Runner<Model>()), environment: environment)) { _ in }
 }

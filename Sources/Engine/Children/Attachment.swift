@@ -1,0 +1,47 @@
+import CueObservation
+import CueSupport
+
+/// A child's side of its ``Link``. Confined to the store's executor.
+final class Attachment {
+  /// `nil` once the child is removed.
+  @exclusivity(unchecked) private(set) var link: Link?
+  /// Whether the child has changed since its parent last copied it in.
+  @exclusivity(unchecked) var isStale: Bool = false
+  var key: AnyHashable
+  /// Its place among the link's children, in the order they came to life.
+  let order: Int
+  let caseName: String?
+  var shares: [any Share] = []
+  /// The `Store` that views are given, kept so that it is the same one each time.
+  var cachedStore: AnyObject?
+  /// Told when the child is removed.
+  var presenceBeacon: Beacon?
+
+  private weak var formerLink: Link?
+  private let outer: Attachment?
+  private let field: any ChildField
+
+  /// Such as `rooms[2].editor`. Describing a key path is slow, so it waits until someone asks.
+  private(set) lazy var path: String = {
+    let name: Substring = "\(field.keyPath)".drop { $0 != "." }.dropFirst()
+    return (outer.map { $0.path + "." } ?? "") + name + (field.keyType == nil ? "" : "[\(Dump.line(key.base))]")
+      + (caseName.map { ".\($0)" } ?? "")
+  }()
+
+  init(link: Link, key: AnyHashable, order: Int, caseName: String?) {
+    self.link = link
+    self.key = key
+    self.order = order
+    self.caseName = caseName
+    outer = link.parent.attachment
+    field = link.field
+  }
+
+  /// An action that runs until finished can still report through this after the removal.
+  var presentOrFormerLink: Link? { link ?? formerLink }
+
+  func detach() {
+    formerLink = link.take()
+    cachedStore = nil
+  }
+}

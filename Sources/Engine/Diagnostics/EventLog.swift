@@ -1,0 +1,58 @@
+import CueObservation
+import CueSupport
+
+/// Those who hear a tree's ``StoreEvent``s, on its executor and in order with its notifications.
+final class EventLog {
+  struct Listener {
+    let origin: ObserverOrigin = ObserverOrigin { "a listener to the store's events" }
+    let lifetime: Lifetime
+    let hear: (StoreEvent) -> Void
+  }
+
+  var listeners: Roster<Listener> = Roster()
+}
+
+extension Runtime {
+  /// With `only`, just the listener with that lifetime hears it.
+  func record(_ detail: StoreEvent.Detail, by author: StoreEvent.Author, for only: Lifetime? = nil) {
+    guard let listeners = log?.listeners else { return }
+    let event: StoreEvent = StoreEvent(detail: detail, author: author, time: .init(offset: timekeeper.elapsed))
+    schedule(
+      Delivery { feedback in
+        listeners.forEachMember { listener in
+          guard !listener.lifetime.hasEnded, only == nil || only === listener.lifetime else { return }
+          feedback.call(listener.origin) { listener.hear(event) }
+        }
+      })
+  }
+
+  /// Hands an error to the error handler, in order with notifications and never in the middle of a write.
+  func report(_ error: any Error, from source: String) {
+    let issue: StoreIssue = StoreIssue(error: error, source: source)
+    record(.issue(issue), by: StoreEvent.Author(role: .store, label: source))
+    let origin: ObserverOrigin = ObserverOrigin { "the error handler" }
+    schedule(
+      Delivery { [onError] feedback in
+        feedback.call(origin) { onError?(issue) ?? Platform.printError("Cue: \(issue)") }
+      })
+  }
+
+  func add(_ listener: EventLog.Listener) {
+    let log: EventLog = log ?? EventLog()
+    self.log = log
+    let key: Int = log.listeners.add(listener)
+    listener.lifetime.onEnd { [weak self] in
+      guard let self else { return }
+      post { [self] in
+        // The log that it was in may have gone, and its key be another's in a new one.
+        guard self.log?.listeners.member(key)?.lifetime.hasEnded == true else { return }
+        _ = self.log?.listeners.remove(key)
+        if self.log?.listeners.count == 0 { self.log = nil }
+      }
+    }
+  }
+
+  func removeListeners() {
+    for listener in log.take()?.listeners.members ?? [] { listener.lifetime.end() }
+  }
+}

@@ -1,0 +1,80 @@
+import CueObservation
+import CueSupport
+
+// Declaring, finding and dismissing children.
+extension Engine {
+  /// Links the children to their fields, and brings to life those that cannot wait until they are asked for.
+  package func declareChildren(_ declarations: [ChildDeclaration]) {
+    guard !declarations.isEmpty else { return }
+    transaction {
+      node.madeFamily.links = declarations.map { Link($0, parent: node) }
+      Subscriptions(node: node).updateMask()
+      for link in node.links { link.activate() }
+    }
+  }
+
+  /// This store, its live descendants and the removed ones that are still at work, parents first.
+  package var subtree: [Engine] { node.subtree.map(Engine.init) }
+
+  /// The child at `keyPath` that takes `action`, if it is there. A view that is reading hears when the answer changes.
+  ///
+  /// A child that was never declared is reported. A closed store gives closed children.
+  package func trackedChild(
+    at keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type, where matches: (Engine, _ caseName: String?) -> Bool
+  ) -> Engine? {
+    node.enter {
+      ChildLookup(parent: node).trackedChild(at: keyPath, id: id, action: action) { matches(Engine($0), $1) }
+    }.map(Engine.init)
+  }
+
+  /// Submits an action to a child. Its outcome is ``ActionOutcome/dropped`` if the child is not there.
+  package func submit<Action: Sendable>(
+    _ action: Action, toChildAt keyPath: AnyKeyPath, id: (any Hashable)?, site: CallSite, from sender: RunToken,
+    isAwaited: Bool
+  ) -> RunToken {
+    let token: RunToken = makeRun(action, kind: .action, site: site)
+    let run: Run = token.run
+    if isAwaited { run.signal.inheritCancellation() }
+    node.enter {
+      guard Fence(node: node).allows("dispatch to a child", by: sender.run) else { return run.refuse(sentBy: sender.run) }
+      node.runtime.outsideWrites { [node] in
+        guard let child = ChildLookup(parent: node).child(at: keyPath, id: id, action: Action.self) else {
+          return run.retire(.dropped)
+        }
+        if child.interceptsActions { run.kind = .middlewareChain }
+        Dispatcher(node: child).accept(run, from: sender.run, isAwaited: isAwaited)
+      }
+    }
+    return token
+  }
+
+  /// Has a view hear when the ids of a collection of children change. Returns false if it holds no children.
+  package func trackIDs(of keyPath: AnyKeyPath) -> Bool {
+    guard let link = node.links.first(where: { $0.field.keyPath == keyPath }) else { return false }
+    Beacon.access(&link.idsBeacon)
+    return true
+  }
+
+  /// Asks the parent to remove this child.
+  package func dismiss(by token: RunToken) {
+    node.enter {
+      Recorder(node: node).record(.emitted(Dismissal()), by: token.run)
+      node.runtime.outsideWrites { [node] in
+        guard let link = node.attachment?.link, !link.dismiss(node) else { return }
+        node.runtime.report(StoreMisuse.nothingToDismiss, from: Recorder(node: node).describe(token.run))
+      }
+    }
+  }
+
+  /// The `Store` that views are given for this child, kept so that it is the same one each time.
+  package var cachedStore: AnyObject? {
+    get { node.attachment?.cachedStore }
+    nonmutating set { if node.attachment?.link != nil { node.attachment?.cachedStore = newValue } }
+  }
+
+  /// Whether this store's state is a `State`.
+  package func holds<State>(_: State.Type) -> Bool { node.state.operations.valueType == State.self }
+}
+
+/// Stands in the log for a child's request to be dismissed.
+package struct Dismissal: Sendable {}

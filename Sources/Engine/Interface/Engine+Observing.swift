@@ -1,0 +1,105 @@
+import CueObservation
+import CueSupport
+
+// Observers, events and the log.
+extension Engine {
+  /// Subscribes to a field from any thread. Its values reach `sink` on the executor.
+  package func subscribe<State, Value>(
+    _ sink: Sink<Value, Never>, to keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, origin: ObserverOrigin
+  ) {
+    Subscriptions(node: node).add(sink, to: keyPath, startingWithCurrent: startingWithCurrent, origin: origin)
+    if startingWithCurrent { Subscriptions(node: node).updateSoon() }
+  }
+
+  /// Calls `onChange` on the executor after each change, until `lifetime` ends.
+  package func observe<State, Value: Sendable>(
+    _ keyPath: KeyPath<State, Value>, startingWithCurrent: Bool, during lifetime: Lifetime,
+    origin: ObserverOrigin, onChange: @escaping (Value) -> Void
+  ) {
+    // The sink is only ever called on the executor, which is where the closure was made.
+    nonisolated(unsafe) let onChange: (Value) -> Void = onChange
+    let sink: Sink<Value, Never> = Sink(lifetime: lifetime) { value, _ in
+      onChange(value)
+    } finish: { _ in
+      lifetime.end()
+    }
+    Subscriptions(node: node).add(sink, to: keyPath, startingWithCurrent: startingWithCurrent, origin: origin)
+    updateSubscriptions()
+  }
+
+  /// Lets in those who have subscribed since the last write, as soon as no write is open.
+  package func updateSubscriptions() {
+    outsideWrites { Subscriptions(node: node).update() }
+  }
+
+  /// Whether any observer or view is following any field.
+  package var isObserved: Bool { node.observers.existing?.isWatching(node.state.whole) ?? false }
+
+  /// Tells the views that track `beacon`, in order with other notifications.
+  package func notify(_ beacon: Beacon) {
+    node.enter { node.runtime.schedule(beacon.delivery) }
+  }
+
+  // MARK: One-off events
+
+  /// It may be called from any thread.
+  package func events<Event: Sendable>(of type: Event.Type) -> Flow<Event, Never> { node.events.events(of: type) }
+
+  /// Delivers an event in order with the notifications of the writes around it.
+  package func emit(_ event: any Sendable, by token: RunToken) {
+    node.enter {
+      Recorder(node: node).record(.emitted(event), by: token.run)
+      node.runtime.outsideWrites { [node] in
+        let link: Link? = node.attachment?.presentOrFormerLink
+        let parentListens: Bool = link?.listens(to: event) ?? false
+        node.runtime.schedule(Delivery { [board = node.events] _ in board.send(event, isRead: parentListens) })
+        if parentListens { link?.tellParent(event, from: node, run: token.run) }
+      }
+    }
+  }
+
+  // MARK: The log
+
+  /// Calls `hear` with this store's state, then with each event of the whole tree, until `lifetime` ends.
+  ///
+  /// The store ends `lifetime` when it is released.
+  package func listen(during lifetime: Lifetime, _ hear: @escaping (StoreEvent) -> Void) {
+    node.enter { Recorder(node: node).addListener(during: lifetime, hear) }
+  }
+
+  /// Hands an error to the error handler, in order with notifications and never in the middle of a write.
+  package func report(_ error: any Error, from source: String) {
+    node.enter { node.runtime.report(error, from: source) }
+  }
+
+  /// The same, for an error of a run.
+  package func report(_ error: any Error, by token: RunToken) {
+    report(error, from: Recorder(node: node).describe(token.run))
+  }
+
+  /// Whether anyone wants ``StoreEvent``s.
+  package var isRecording: Bool { node.runtime.isRecording }
+
+  package func author(ofHook hook: any Sendable) -> StoreEvent.Author {
+    Recorder(node: node).author(ofHook: hook, id: 0)
+  }
+
+  package func record(_ detail: StoreEvent.Detail, by author: StoreEvent.Author) {
+    node.enter { node.runtime.record(detail, by: author) }
+  }
+
+  /// Each firing of a hook is an author of its own, so that a timeline or an undo step can tell two apart.
+  package func recordFiring(of token: RunToken, element: (any Sendable)?) {
+    let author: StoreEvent.Author = Recorder(node: node).author(ofHook: token.run.subject, id: node.runtime.nextSerial())
+    token.run.madeTrace.author = author
+    record(.fired(element), by: author)
+  }
+
+  /// The actions of this store and its children that have not ended, one run for each, in the order of their dispatch.
+  package var actionsInFlight: [(author: StoreEvent.Author, token: RunToken)] {
+    let runs: [Run] = node.runsInSubtree.filter { run in
+      run.state.phase != .joined && (run.kind != .middlewareChain || run.blockers.isEmpty)
+    }
+    return runs.sorted { $0.serial < $1.serial }.map { (Recorder(node: $0.node ?? node).author(of: $0), RunToken($0)) }
+  }
+}

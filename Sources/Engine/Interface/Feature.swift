@@ -1,0 +1,42 @@
+/// The logic that runs against one store or child. The engine knows no more of it than this.
+@usableFromInline
+package protocol Feature: AnyObject {
+  var actionType: any Sendable.Type { get }
+  /// Whether each dispatch goes to a run of kind `middlewareChain` first.
+  var interceptsActions: Bool { get }
+
+  /// Declares the children and starts the hooks. Called once, before anything else uses the engine.
+  func activate(in engine: Engine)
+}
+
+/// Makes a run's task and runs it to its first suspension. The task must end with ``Engine/finish(_:outcome:isReported:)``.
+@usableFromInline
+package typealias TaskStarter = (Engine, RunToken) -> Task<Void, Never>
+
+/// A feature with the closure that starts its tasks.
+///
+/// A generic class's methods are never specialised, but a closure is, in the client that makes the store. That halves
+/// the cost of an action.
+@usableFromInline
+package struct FeatureSetup {
+  let feature: any Feature
+  let startTask: TaskStarter
+
+  @usableFromInline
+  package init(_ feature: any Feature, startTask: @escaping TaskStarter) {
+    self.feature = feature
+    self.startTask = startTask
+  }
+}
+
+/// Work that lasts as long as its store or child, rather than as long as an action: the hooks.
+package protocol LongRunningWork: AnyObject {
+  /// Calls it off for the first half of a reset. `spared` made the reset, and keeps its rights.
+  func suspendForReset(sparing spared: RunToken?)
+
+  /// Starts again what was suspended, now that the state has been replaced.
+  func resumeAfterReset()
+
+  /// Ends it for good.
+  func close(reason: CallOffReason)
+}

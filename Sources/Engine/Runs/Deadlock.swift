@@ -1,0 +1,48 @@
+// Finding runs that wait for each other.
+extension Run {
+  /// The runs that must make progress for this one to end.
+  final var blockers: [Run] {
+    switch state.phase {
+    case .running: waits?.awaited.members ?? []
+    case .queued: membership?.queue?.holders.runs ?? []
+    case .joined: waits?.leader.map { [$0] } ?? []
+    case .arriving, .admitted, .ended: []
+    }
+  }
+
+  /// This run and all that it is waiting for.
+  final var withBlockers: [Run] {
+    var runs: [Run] = [self]
+    var seen: Set<ObjectIdentifier> = [ObjectIdentifier(self)]
+    var visited: Int = 0
+    while visited < runs.count {
+      runs += runs[visited].blockers.filter { seen.insert(ObjectIdentifier($0)).inserted }
+      visited += 1
+    }
+    return runs
+  }
+
+  /// Whether all that could let this run go on is itself waiting for it.
+  final var isDeadlocked: Bool {
+    guard holdsOthersUp else { return false }
+    var stuck: [Run] = withBlockers
+    // A run that is waiting for few enough of the stuck ones will end, which may in turn free others.
+    while true {
+      let members: Set<ObjectIdentifier> = Set(stuck.map(ObjectIdentifier.init))
+      stuck.removeAll { run in
+        run.blockers.count { members.contains(ObjectIdentifier($0)) }
+          < (run.state.phase == .queued ? run.membership?.limit ?? 1 : 1)
+      }
+      if stuck.first !== self { return false }
+      if stuck.count == members.count { return true }
+    }
+  }
+
+  /// Whether anything is queued behind, or shares, a run that awaits this one. A deadlock needs that, and it is quick to tell.
+  private final var holdsOthersUp: Bool {
+    sequence(first: self) { $0.waits?.awaiter }.dropFirst().contains { awaiter in
+      (awaiter.kind != .middlewareChain && awaiter.membership?.queue?.waiting.first != nil)
+        || awaiter.waits?.followers.first != nil
+    }
+  }
+}

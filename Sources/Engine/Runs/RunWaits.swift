@@ -1,0 +1,61 @@
+import CueSupport
+
+/// Who waits for a run, and whom it waits for. Confined to the store's executor, but for `refusedSender`.
+final class RunWaits {
+  /// The run whose handler awaits this one, and this one's key in its `awaited`.
+  weak var awaiter: Run?
+  var keyInAwaiter: Int = 0
+  @exclusivity(unchecked) var awaited: Roster<Run> = Roster()
+  /// The run that this one shares, under the policy `join`.
+  var leader: Run?
+  @exclusivity(unchecked) var followers: RunList = RunList()
+  /// The called-off run that tried to dispatch this one. It is set before the outcome, and read only after that.
+  var refusedSender: Run?
+}
+
+extension Run {
+  final func beAwaited(by awaiter: Run) {
+    if awaiter.state.outlivesStore { state.outlivesStore = true }
+    madeWaits.awaiter = awaiter
+    madeWaits.keyInAwaiter = awaiter.madeWaits.awaited.add(self)
+  }
+
+  /// Makes this run's outcome that of `leader`.
+  final func follow(_ leader: Run) {
+    if state.outlivesStore { leader.state.outlivesStore = true }
+    membership?.queue?.leaveToFollow(self)
+    state.join()
+    madeWaits.leader = leader
+    leader.madeWaits.followers.append(self)
+  }
+
+  /// Drops a run whose sender has lost its rights.
+  final func refuse(sentBy sender: Run) {
+    madeWaits.refusedSender = sender
+    retire(.dropped)
+  }
+
+  final func releaseWaiters(with outcome: ActionOutcome) {
+    guard let waits else { return }
+    _ = waits.awaiter.take()?.waits?.awaited.remove(waits.keyInAwaiter)
+    while let follower = waits.followers.first { follower.retire(outcome) }
+  }
+
+  /// Waits for the outcome, from any thread. Cancelling the waiting task does nothing.
+  final nonisolated(nonsending) func outcome() async -> ActionOutcome {
+    guard let outcome = signal.outcome else { return await signal.remote.outcome.value() }
+    if case .dropped = outcome { await waits?.refusedSender?.apply() }
+    return outcome
+  }
+
+  /// Waits for the outcome as the run's caller, whose cancellation reaches it unless `awaiter` was called off.
+  final nonisolated(nonsending) func outcomeForCaller(awaiter: Run?) async -> ActionOutcome {
+    guard signal.outcome == nil else { return await outcome() }
+    return await withTaskCancellationHandler {
+      if awaiter == nil { await runtime.host.drive(until: RunToken(self)) }
+      return await outcome()
+    } onCancel: {
+      if awaiter?.signal.isRevoked != true { cancelForCaller() }
+    }
+  }
+}

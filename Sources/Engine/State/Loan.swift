@@ -1,0 +1,91 @@
+import CueObservation
+import CueSupport
+
+/// A stored field that is out of the state while the user's code changes it, so that the change copies nothing.
+///
+/// Usually it is just moved back. If anyone needs the field before that, the state gets a snapshot, and the change is
+/// merged into whatever the field holds when it ends. Confined to the store's executor.
+@usableFromInline
+final class Loan {
+  private enum Phase {
+    /// The field's memory is uninitialised.
+    case out
+    /// The field's memory has been filled with a copy of `original`.
+    case setAside(original: HeapValue, Snapshotter.Fidelity)
+  }
+
+  @usableFromInline let value: MovedValue
+  unowned(unsafe) let node: Node
+  /// The field's memory: in the node's state or in its run's private copy, both of which `accessor` or its user holds.
+  private let home: UnsafeMutableRawPointer
+  private let privateCopy: HeapValue?
+  private let write: FieldWrite
+  private let accessor: Accessor
+  private let mark: OpenWrites.Mark
+  @exclusivity(unchecked) private var phase: Phase = .out
+
+  private init(_ write: FieldWrite, in node: Node, by accessor: Accessor) {
+    var possible: FieldWrite = write
+    possible.stage = .possible
+    let target: StateAccess.Target = StateAccess(node: node).prepare(possible, by: accessor)
+    self.node = node
+    self.write = write
+    self.accessor = accessor
+    privateCopy = target.privateCopy
+    home = target.address + write.range.start
+    value = MovedValue(from: home, .of(write.valueType))
+    mark = node.runtime.writes.beginChange()
+    node.runtime.writes.add(self, of: write.range.offset(by: target.address))
+    node.runtime.watchForSuspension()
+  }
+
+  /// `end` must follow.
+  @usableFromInline
+  static func begin(_ write: FieldWrite, in node: Node, by accessor: Accessor) -> Loan {
+    node.enter { Loan(write, in: node, by: accessor) }
+  }
+
+  func setAside() {
+    guard case .out = phase else { return assertionFailure("A loan is set aside once.") }
+    let (original, fidelity): (HeapValue, Snapshotter.Fidelity) = value.snapshot()
+    original.operations.copy(from: original.address, to: home)
+    phase = .setAside(original: original, fidelity)
+  }
+
+  @usableFromInline
+  func end(in node: Node) {
+    node.enter {
+      switch phase {
+      case .out: moveBack()
+      case .setAside(let original, let fidelity): merge(from: original, fidelity)
+      }
+      node.runtime.writes.endChange(mark)
+    }
+  }
+
+  private func moveBack() {
+    node.runtime.writes.remove(self)
+    value.move(to: home)
+    guard privateCopy == nil else { return }
+    var done: FieldWrite = write
+    done.stage = .done
+    WriteAnnouncer(node: node).announce(done, by: accessor)
+  }
+
+  private func merge(from original: HeapValue, _ fidelity: Snapshotter.Fidelity) {
+    // What the snapshot lacks is only in the changed value, so that has to land even if the run has been called off.
+    let mustLand: Bool = fidelity == .incomplete && privateCopy == nil
+    let writer: Accessor = mustLand ? accessor.run.map { .cleanUp(RunToken($0)) } ?? accessor : accessor
+    let didSuspend: Bool = !node.runtime.writes.isStillOpen(mark)
+    var merge: Merge = Merge()
+    withExtendedLifetime(original) {
+      let late: LateChange = LateChange(node: node, write: write, accessor: writer)
+      late.apply(from: original.address, to: value.address, with: &merge)
+      guard didSuspend, fidelity != .exact else { return }
+      // A change that cannot be seen may have gone through storage that the state shares.
+      if merge.changesDictionary || value.layout.likeness(at: original.address, value.address) == .identical {
+        late.report(.cannotBeFenced(write.keyPath))
+      }
+    }
+  }
+}

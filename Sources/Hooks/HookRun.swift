@@ -1,0 +1,147 @@
+import CueEngine
+import CueObservation
+import CueSupport
+
+/// One subscription of a hook. Its handle lives until the hook is stopped or started again. Confined to the store's executor.
+final class HookRun: HookDriver, @unchecked Sendable {
+  let engine: Engine
+  let token: RunToken
+  /// Ends when the run is called off.
+  let lifetime: Lifetime = Lifetime()
+  private(set) var subscription: Inbox?
+
+  private let hook: HookRecord
+  private var connection: (any HookConnection)?
+  private var retryPolicy: RetryPolicy?
+  /// The clean-ups that stay between elements: this object's own, and those that `onHook` registered.
+  @exclusivity(unchecked) private var lastingCleanUps: Int = 0
+  private var halfwayToRunaway: Duration?
+
+  init(hook: HookRecord, engine: Engine) {
+    self.hook = hook
+    self.engine = engine
+    token = engine.beginHookRun(hook.subject)
+    token.onCallOff { self.tearDown() }
+  }
+
+  private var isCurrent: Bool { hook.life.current === self }
+
+  /// Subscribes to what `describe` says, and has a task handle the elements.
+  func start(describe: () -> (stream: HookStream, handle: any Actor)) {
+    var described: (stream: HookStream, handle: any Actor)?
+    engine.host.subscribe(for: token) {
+      let (stream, handle): (HookStream, any Actor) = describe()
+      connect(stream)
+      described = (stream, handle)
+    }
+    guard let (stream, handle) = described, token.isLive else { return tearDown() }
+    hook.setStatus(stream.isIdle ? .idle : .running)
+    guard !stream.isIdle else { return }
+    // Used only by the task, which is on the executor too.
+    let later: Confined<HookStream.Description?> = Confined(stream.laterDescription)
+    engine.scheduleTask(for: token) { [self] in
+      engine.host.start(token, operation: handle.operation { await self.consume(after: later.value.take(), on: $0) })
+    }
+  }
+
+  func unsubscribe() {
+    subscription?.cancel()
+  }
+
+  // MARK: HookDriver
+
+  func willHandle<Element: Sendable>(_ element: Element) -> Bool {
+    guard engine.allows(nil, by: token), isCurrent else { return false }
+    hook.failures = 0
+    token.feedbackRound = exchange(&hook.nextRound, with: 0)
+    if token.feedbackRound >= FeedbackGuard.roundLimit / 2 && isRunaway() {
+      engine.report(StoreMisuse.runawayHook(engine.namesOfFedHooks(including: hook)), by: token)
+      hook.stop(as: .failed)
+      return false
+    }
+    if engine.isRecording { engine.recordFiring(of: token, element: subscription?.mayRevealSecrets == true ? nil : element) }
+    return token.isLive
+  }
+
+  func didHandle(throwing error: (any Error)?) -> Bool {
+    if let error, !error.isCancellation { engine.report(error, from: "hook \(Dump.line(hook.subject))") }
+    if token.isLive { engine.runCleanUps(of: token, keeping: lastingCleanUps) }
+    return isCurrent
+  }
+
+  func yield(isolation: isolated any Actor) async {
+    await engine.host.yield(isolation: isolation)
+  }
+
+  // MARK: Private
+
+  private func connect(_ stream: HookStream) {
+    connection = stream.connect?()
+    subscription = connection?.subscription
+    retryPolicy = stream.retryPolicy
+    lastingCleanUps = token.cleanUpCount
+    engine.updateSubscriptions()
+  }
+
+  private func tearDown() {
+    connection = nil
+    subscription.take()?.cancel()
+    lifetime.end()
+  }
+
+  private func consume(after laterDescription: HookStream.Description?, on actor: isolated any Actor) async {
+    var failure: (any Error)?
+    do {
+      if let laterDescription {
+        let stream: HookStream = try await laterDescription()
+        guard token.isLive else { return }
+        guard !stream.isIdle else { return hook.setStatus(.idle) }
+        connect(stream)
+      }
+      try await connection.take()?.run(self, isolation: actor)
+    } catch {
+      if !error.isCancellation { failure = error }
+    }
+    subscription.take()?.cancel()
+    if let failure { engine.report(failure, by: token) }
+    if token.isLive { engine.runCleanUps(of: token, keeping: 1) }
+    guard token.isLive, isCurrent else { return engine.callOff([token], reason: .reset) }
+    guard failure != nil else { return hook.setStatus(.ended) }
+    await retry(on: actor)
+  }
+
+  private func retry(on actor: isolated any Actor) async {
+    hook.failures += 1
+    guard let delay = retryPolicy?.delay(beforeAttempt: hook.failures, random: engine.host.random()) else {
+      return hook.setStatus(.failed)
+    }
+    hook.setStatus(.retrying(attempt: hook.failures, delay: delay))
+    try? await token.clock.sleep(for: delay)
+    if token.isLive { hook.start() }
+  }
+
+  /// A loop that takes a millisecond or more a round is paced by something, as a poll is, and may go on.
+  private func isRunaway() -> Bool {
+    let now: Duration = engine.timekeeper.elapsed
+    let since: Duration = halfwayToRunaway ?? now
+    halfwayToRunaway = since
+    guard token.feedbackRound > FeedbackGuard.roundLimit else { return false }
+    halfwayToRunaway = nil
+    if now - since < .milliseconds(FeedbackGuard.roundLimit / 2) { return true }
+    token.feedbackRound = 0
+    return false
+  }
+}
+
+extension Actor {
+  /// An operation that is isolated to this actor. Called on its executor.
+  fileprivate nonisolated func operation(
+    _ body: @escaping @Sendable (isolated any Actor) async -> Void
+  ) -> IsolatedOperation {
+    onExecutor { $0.isolate(body) }
+  }
+
+  private func isolate(_ body: @escaping @Sendable (isolated any Actor) async -> Void) -> IsolatedOperation {
+    inheritingIsolation { await body(self) }
+  }
+}

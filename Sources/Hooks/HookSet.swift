@@ -1,0 +1,76 @@
+import CueEngine
+import CueObservation
+import CueSupport
+
+/// The hooks of one store or child. Confined to the store's executor.
+final class HookSet: LongRunningWork {
+  /// The interactor's.
+  var declared: [HookRecord] = []
+  /// Those that feed the store from outside. A reset leaves them running.
+  var feeds: Roster<HookRecord> = Roster()
+
+  func suspendForReset(sparing spared: RunToken?) {
+    for hook in declared { hook.suspendForReset(sparing: spared) }
+  }
+
+  func resumeAfterReset() {
+    for hook in declared where hook.life.isSuspended { hook.start() }
+  }
+
+  func close(reason: CallOffReason) {
+    for hook in declared + feeds.members { hook.stop(reason: reason) }
+    for hook in declared { hook.status.finish() }
+  }
+}
+
+extension Engine {
+  /// The interactor's hooks.
+  package var hooks: [HookRecord] { (longRunningWork as? HookSet)?.declared ?? [] }
+
+  /// Makes `hooks` the interactor's. They are known to `beforeStarting`, and subscribed when that has returned.
+  package func declareHooks(_ hooks: [HookRecord], beforeStarting: () -> Void) {
+    transaction {
+      if !hooks.isEmpty { madeHookSet.declared = hooks }
+      beforeStarting()
+      for hook in hooks { hook.start() }
+    }
+  }
+
+  /// Runs a hook that is not the interactor's, until `lifetime` ends.
+  package func addFeed(_ hook: HookRecord, during lifetime: Lifetime) {
+    guard !isClosed else { return }
+    let key: Int = madeHookSet.feeds.add(hook)
+    outsideWrites { hook.start() }
+    lifetime.onEnd { [owner = WeakEngine(self)] in
+      owner.engine?.post { (owner.engine?.longRunningWork as? HookSet)?.feeds.remove(key)?.stop() }
+    }
+  }
+
+  /// Visits the hooks of this store and its children, none of which handles an element until all are visited.
+  package func forEachHook(_ body: (HookRecord) -> Void) {
+    transaction(readingMail: true) { subtree.flatMap(\.hooks).forEach(body) }
+  }
+
+  /// The record of one of the interactor's hooks. Anything else is reported.
+  package func hook<Hook: Hashable & Sendable>(_ hook: Hook) -> HookRecord? {
+    if let record = hooks.first(where: { $0.subject as? Hook == hook }) { return record }
+    if !isClosed { report(StoreMisuse.unknownHook(hook), from: "a request for a hook") }
+    return nil
+  }
+
+  package func statuses(of hook: some Hashable & Sendable) -> Flow<HookStatus, Never> {
+    self.hook(hook)?.status.flow ?? Flow(elements: [.stopped])
+  }
+
+  /// The hooks that are far into a feedback loop.
+  func namesOfFedHooks(including hook: HookRecord) -> [String] {
+    hooks.filter { $0 === hook || max($0.nextRound, $0.currentRun?.feedbackRound ?? 0) >= FeedbackGuard.roundLimit / 2 }
+      .map { Dump.line($0.subject) }
+  }
+
+  private var madeHookSet: HookSet {
+    let hooks: HookSet = longRunningWork as? HookSet ?? HookSet()
+    longRunningWork = hooks
+    return hooks
+  }
+}

@@ -1,0 +1,83 @@
+import CueEngine
+import CueHooks
+
+/// Wraps every dispatch to a store: it can see, change, delay or drop an action, and see its outcome.
+///
+/// ```swift
+/// struct SignedInOnly: Middleware {
+///   func handle(
+///     _ action: AppAction, store: isolated MutatingStore<AppState, AppAction>,
+///     next: (AppAction) async -> ActionOutcome
+///   ) async -> ActionOutcome {
+///     store.user == nil ? .dropped : await next(action)
+///   }
+/// }
+/// ```
+public protocol Middleware<State, Action>: Sendable {
+  /// The state of the store it wraps.
+  associatedtype State: Sendable
+  /// The actions of the store it wraps.
+  associatedtype Action: Sendable
+
+  /// Calls `next` to pass an action on, and returns the outcome that the sender sees.
+  ///
+  /// An action's policy applies when the last middleware passes it on. Cancelling its identifier, or a later action that
+  /// replaces it, calls off the middleware with it, so that a delay or a retry cannot bring it back.
+  func handle(
+    _ action: Action, store: isolated MutatingStore<State, Action>, next: (Action) async -> ActionOutcome
+  ) async -> ActionOutcome
+}
+
+/// An interactor whose actions pass through middleware. ``Interactor/intercepted(by:)`` makes one.
+public struct Intercepted<Base: Interactor>: Interactor {
+  let base: Base
+  let chain: MiddlewareChain<Base.State, Base.Action>
+
+  /// Calls the wrapped interactor.
+  ///
+  /// If another interactor is forwarding to this one, the store does not know of the middleware, and it runs here. The
+  /// action's policy has then been applied already.
+  public func onAction(_ action: Base.Action, store: isolated MutatingStore<Base.State, Base.Action>) async throws {
+    guard !store.hasRun(chain) else { return try await base.onAction(action, store: store) }
+    let outcome: ActionOutcome = await store.pass(action, through: chain.own[...]) { action, store in
+      do { try await base.onAction(action, store: store) } catch { return ActionOutcome(error) }
+      return .finished
+    }
+    switch outcome {
+    case .finished: break
+    case .dropped: store.token.markAsDropped()
+    case .cancelled: throw CancellationError()
+    case .failed(let error): throw error
+    }
+  }
+
+  /// Calls the wrapped interactor.
+  public func onHook(_ hook: Base.Hook, store: isolated MutatingStore<Base.State, Base.Action>) -> HookStream {
+    base.onHook(hook, store: store)
+  }
+
+  /// The wrapped interactor's children.
+  public var children: Children<Base.State, Base.Action> { return base.children }
+}
+
+extension Interactor {
+  /// This interactor behind `middleware`, of which the first sees an action first. Children have their own.
+  public func intercepted(by middleware: any Middleware<State, Action>...) -> Intercepted<Self> {
+    Intercepted(base: self, chain: MiddlewareChain(middleware, before: asIntercepted?.chain))
+  }
+
+  var asIntercepted: (any InterceptedInteractor<State, Action>)? { self as? any InterceptedInteractor<State, Action> }
+}
+
+/// An ``Intercepted`` whose base's type is not known.
+protocol InterceptedInteractor<State, Action> {
+  associatedtype State: Sendable
+  associatedtype Action: Sendable
+
+  var chain: MiddlewareChain<State, Action> { get }
+  var hooksOfBase: Result<[HookDeclaration<State, Action>], StoreMisuse> { get }
+}
+
+extension Intercepted: InterceptedInteractor {
+  var hooksOfBase: Result<[HookDeclaration<Base.State, Base.Action>], StoreMisuse> { base.declaredHooks }
+}

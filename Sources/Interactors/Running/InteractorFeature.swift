@@ -1,0 +1,91 @@
+import CueEngine
+import CueHooks
+
+/// An interactor as the engine's ``Feature``, with its type left out. Confined to the store's executor.
+protocol InteractorFeature: Feature {
+  /// A ``MiddlewareChain``, which the store runs around each dispatch.
+  var middleware: AnyObject? { get }
+  /// Lets a feedback loop's observer tell the loop's own writes from a binding's or a parent's.
+  var isReducing: Bool { get set }
+}
+
+extension Engine {
+  var interactorFeature: any InteractorFeature {
+    guard let feature = feature as? any InteractorFeature else { preconditionFailure("Every feature is an interactor.") }
+    return feature
+  }
+}
+
+@usableFromInline
+final class TypedFeature<Logic: Interactor>: InteractorFeature {
+  @usableFromInline let interactor: Logic
+  let chain: MiddlewareChain<Logic.State, Logic.Action>?
+  var isReducing: Bool = false
+
+  @usableFromInline
+  init(_ interactor: Logic) {
+    self.interactor = interactor
+    chain = interactor.asIntercepted?.chain
+  }
+
+  @usableFromInline var actionType: any Sendable.Type { Logic.Action.self }
+  @usableFromInline var interceptsActions: Bool { chain?.all.isEmpty == false }
+  var middleware: AnyObject? { chain }
+
+  @usableFromInline
+  func activate(in engine: Engine) {
+    let children: [ChildDeclaration] = interactor.children.blueprints.map(\.finished)
+    var hooks: [HookRecord] = []
+    switch interactor.declaredHooks {
+    case .success(let declarations): hooks = declarations.map { $0.makeRecord(in: engine) }
+    case .failure(let misuse): engine.report(misuse, from: "\(Logic.self)")
+    }
+    guard !hooks.isEmpty || !children.isEmpty else { return }
+    engine.declareHooks(hooks) { engine.declareChildren(children) }
+  }
+}
+
+extension FeatureSetup {
+  @inlinable
+  package init<Logic: Interactor>(_ interactor: Logic) {
+    self.init(TypedFeature(interactor)) { engine, token in
+      MutatingStore<Logic.State, Logic.Action>(engine: engine, token: token).onExecutor { store in
+        guard store.token.startsDirectly, #available(iOS 26, macOS 26, tvOS 26, watchOS 26, visionOS 26, *) else {
+          return store.startThroughHost(as: Logic.self)
+        }
+        // The same task as the host would start. Passing this closure on would wrap it in four more, at twice the cost.
+        return Task.immediate { await store.runHandler(of: Logic.self) }
+      }
+    }
+  }
+}
+
+// The bodies of tasks. Each ends by finishing its run.
+extension MutatingStore {
+  @inlinable @inline(__always)
+  func runHandler<Logic: Interactor<State, Action>>(of _: Logic.Type) async {
+    var outcome: ActionOutcome = .finished
+    do {
+      try await unsafeDowncast(engine.feature, to: TypedFeature<Logic>.self).interactor
+        .onAction(token.payload(as: Action.self), store: self)
+    } catch {
+      outcome = ActionOutcome(error)
+    }
+    engine.finish(token, outcome: outcome)
+  }
+
+  @usableFromInline
+  func startThroughHost<Logic: Interactor<State, Action>>(as logic: Logic.Type) -> Task<Void, Never> {
+    engine.host.start(token, operation: inheritingIsolation { await self.run(as: logic) })
+  }
+
+  private func run<Logic: Interactor<State, Action>>(as logic: Logic.Type) async {
+    if token.startsCancelled { withUnsafeCurrentTask { $0?.cancel() } }
+    switch token.kind {
+    case .action: await runHandler(of: logic)
+    case .middlewareChain: await runMiddleware(unsafeDowncast(engine.feature, to: TypedFeature<Logic>.self).chain)
+    case .effect: await runEffect()
+    case .hook: preconditionFailure("A hook starts its own task.")
+    }
+  }
+}

@@ -1,0 +1,132 @@
+/// `Array` and `ContiguousArray`.
+package protocol ArrayContainer: ValueContainer, RangeReplaceableCollection, MutableCollection where Index == Int {
+  func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result
+}
+
+extension Array: ArrayContainer {
+  package func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result { withUnsafeBufferPointer(body) }
+}
+
+extension ContiguousArray: ArrayContainer {
+  package func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result { withUnsafeBufferPointer(body) }
+}
+
+extension ArrayContainer {
+  package static var storage: ContainerStorage {
+    .array(element: Element.self) { $0.assumingMemoryBound(to: Self.self).pointee.count }
+  }
+
+  package func likeness(to other: Self) -> Likeness {
+    guard count == other.count else { return .different }
+    var result: Likeness = .identical
+    forEachDifference(from: other) { _, likeness in
+      result = Swift.max(result, likeness)
+      return result != .different
+    }
+    return result
+  }
+
+  /// The offsets, among those that both have, at which the elements are not identical.
+  package func offsets(differingFrom other: Self) -> [Int] {
+    var offsets: [Int] = []
+    forEachDifference(from: other) { offset, _ in
+      offsets.append(offset)
+      return true
+    }
+    return offsets
+  }
+
+  package func snapshot(with snapshotter: inout Snapshotter) -> Self {
+    let layout: ValueLayout = .of(Element.self)
+    // By address, or a second reference would make the buffers inside an element look shared.
+    return withElements { elements in
+      guard let first = elements.baseAddress, !layout.isPlainData else { return Self(elements) }
+      return Self(elements.indices.map { snapshotter.snapshot(at: first + $0, layout) })
+    }
+  }
+
+  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>? {
+    let layout: ValueLayout = .of(Element.self)
+    let edited: [Int] = base.offsets(differingFrom: changed)
+    // A chain reaches one element. Anything more has assigned or rearranged the array.
+    guard base.count == changed.count, edited.count == 1, let index = edited.first else {
+      return try merge.replacement(of: base, by: changed, onto: self)
+    }
+    guard let position = try position(of: base[index], formerlyAt: index, among: base.count, layout),
+      let edit = try merge.edit(from: base[index], to: changed[index], onto: self[position], layout)
+    else { return nil }
+    return { edit(&$0[position]) }
+  }
+
+  /// It goes on for as long as `body` returns true.
+  private func forEachDifference(from other: Self, _ body: (Int, Likeness) -> Bool) {
+    withElements { mine in
+      other.withElements { theirs in
+        guard let first = mine.baseAddress, let second = theirs.baseAddress else { return }
+        ValueLayout.of(Element.self).forEachDifference(
+          between: first, second, count: Swift.min(mine.count, theirs.count), stride: MemoryLayout<Element>.stride, body)
+      }
+    }
+  }
+
+  /// Where an element is now; `nil` if it has been removed.
+  private func position(
+    of element: Element, formerlyAt index: Int, among formerCount: Int, _ layout: ValueLayout
+  ) throws(MergeConflict) -> Int? {
+    let matches: (Int) -> Bool = {
+      layout.identifiable == nil
+        ? layout.likeness(of: self[$0], to: element) == .identical : layout.haveSameID(self[$0], element)
+    }
+    if indices.contains(index) && matches(index) { return index }
+    let candidates: [Int] = indices.filter(matches)
+    if candidates.count == 1 || (candidates.isEmpty && layout.identifiable != nil) { return candidates.first }
+    // With no id to go by, an element that was edited meanwhile is known only by its place.
+    guard count == formerCount else { throw MergeConflict() }
+    return index
+  }
+}
+
+extension Dictionary: ValueContainer {
+  package static var storage: ContainerStorage { .dictionary(value: Value.self) { HeapValue(Self()) } }
+
+  package func likeness(to other: Self) -> Likeness {
+    guard count == other.count else { return .different }
+    let layout: ValueLayout = .of(Value.self)
+    return Likeness(ofAll: self) { key, value in other[key].map { layout.likeness(of: value, to: $0) } ?? .different }
+  }
+
+  package func snapshot(with snapshotter: inout Snapshotter) -> Self {
+    let layout: ValueLayout = .of(Value.self)
+    return mapValues { snapshotter.snapshot(ofCopy: $0, layout) }
+  }
+
+  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>? {
+    let layout: ValueLayout = .of(Value?.self)
+    var edits: [(key: Key, edit: Merge.Edit<Value?>)] = []
+    for key in Array(base.keys) + changed.keys.filter({ base[$0] == nil }) {
+      guard layout.likeness(of: base[key], to: changed[key]) != .identical else { continue }
+      merge.changesDictionary = true
+      if let edit = try merge.edit(from: base[key], to: changed[key], onto: self[key], layout) { edits.append((key, edit)) }
+    }
+    return edits.isEmpty ? nil : { for (key, edit) in edits { edit(&$0[key]) } }
+  }
+}
+
+extension Set: ValueContainer {
+  package static var storage: ContainerStorage { .selfContained }
+
+  package func likeness(to other: Self) -> Likeness {
+    guard count == other.count else { return .different }
+    let layout: ValueLayout = .of(Element.self)
+    return Likeness(ofAll: self) { member in
+      other.firstIndex(of: member).map { layout.likeness(of: member, to: other[$0]) } ?? .different
+    }
+  }
+
+  package func snapshot(with snapshotter: inout Snapshotter) -> Self { self }
+
+  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>? {
+    guard base != changed else { return try merge.replacement(of: base, by: changed, onto: self) }
+    return { $0 = $0.subtracting(base.subtracting(changed)).union(changed.subtracting(base)) }
+  }
+}
