@@ -5,7 +5,7 @@ import Testing
 
 @MainActor
 struct HookTests {
-  @Test("[first-value] Through each operator", arguments: Operator.all)
+  @Test("A hook gets an element sent right after its store is made, through each operator", arguments: Operator.all)
   func firstValue(subject: Operator) async {
     let source: Source = Source()
     let store: ModelTestStore = makeTestStore(hook: { store in
@@ -34,7 +34,7 @@ struct HookTests {
     #expect(store.log == ["+1", "-1", "+2", "-2"])
   }
 
-  @Test("[hook-failure] A handler's error is reported, and the next element is handled")
+  @Test("A handler's error is reported, and the next element is handled")
   func handlerFails() async {
     let source: Broadcast<Int> = Broadcast()
     let store: ModelTestStore = makeTestStore(hook: { store in
@@ -45,7 +45,7 @@ struct HookTests {
     #expect(store.items == [2])
   }
 
-  @Test("[hook-failure] A source's error is reported and retried with back-off; other hooks go on")
+  @Test("A source's error is reported and retried with back-off; other hooks go on")
   func sourceFails() async {
     let (attempts, other): (Recorder<Duration>, Broadcast<Int>) = (Recorder(), Broadcast())
     let store: ModelTestStore = makeTestStore { store in
@@ -95,7 +95,7 @@ struct HookTests {
     token.cancel()
   }
 
-  @Test("[switch-latest] A watching hook switches with nothing left over from the old source")
+  @Test("A watching hook switches with nothing left over from the old source")
   func watch() async {
     let (rooms, latch): ([Broadcast<String>], Latch) = ([Broadcast(), Broadcast()], Latch())
     let store: ModelTestStore = makeTestStore(hook: { store in
@@ -164,7 +164,7 @@ struct HookTests {
     withExtendedLifetime(store) {}
   }
 
-  @Test("[stalled-consumer] A million changes leave the newest 1,024, and cost an event stream nothing")
+  @Test("A million changes leave the newest 1,024, and cost an event stream nothing")
   func stalledConsumer() async throws {
     var store: Store<Int, Never>? = Store(state: 0)
     let events: Broadcast<Int> = Broadcast()

@@ -62,7 +62,7 @@ struct BigStateTests {
 
   #if os(Linux) || os(macOS)
     /// In a process of its own, where the thread cannot be given a larger stack that another has left behind.
-    @Test("[big-state] 64 KB of state, five levels of children, a 512 KB stack")
+    @Test("64 KB of state, five levels of children, a 512 KB stack")
     func bigState() async {
       await #expect(processExitsWith: .success) { await BigStateTests.exercise() }
     }

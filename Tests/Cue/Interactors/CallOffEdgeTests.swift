@@ -5,7 +5,7 @@ import Testing
 /// Call-offs that come from a hook, an observer or the mailbox.
 @MainActor
 struct CallOffEdgeTests {
-  @Test("[logout] A hook that resets goes on to the end of its handler, and then exists once")
+  @Test("A hook that resets goes on to the end of its handler, and then exists once")
   func resetFromAHook() async throws {
     let events: Broadcast<String> = Broadcast()
     let store: ModelTestStore = makeTestStore { store in
@@ -29,7 +29,7 @@ struct CallOffEdgeTests {
     try await store.finish()
   }
 
-  @Test("[logout] What observers of clean-ups dispatch is called off even if an observer made the reset")
+  @Test("What observers of clean-ups dispatch is called off even if an observer made the reset")
   func resetFromAnObserver() {
     let store: ModelStore = makeStore()
     let tokens: [SubscriptionToken] = [

@@ -13,7 +13,7 @@ struct CancellationTests {
     }
   }
 
-  @Test("[stale-write] A replaced load writes nothing, and leaves its successor's flag alone")
+  @Test("A replaced load writes nothing, and leaves its successor's flag alone")
   func staleWrite() async throws {
     let (first, second): (Latch, Latch) = (Latch(), Latch())
     let store: ModelTestStore = makeTestStore()
@@ -29,17 +29,21 @@ struct CancellationTests {
     #expect(await replaced.outcome == .cancelled)
   }
 
-  @Test("[stuck-spinner] Each way of cancelling lowers the flag at once", arguments: 0..<4)
-  func stuckSpinner(way: Int) async {
+  enum Cancellation: CaseIterable {
+    case byIdentifier, byAction, ofEverything, throughTheTask
+  }
+
+  @Test("Each way of cancelling lowers the flag at once", arguments: Cancellation.allCases)
+  func stuckSpinner(cancellation: Cancellation) async {
     let store: ModelStore = makeStore()
     let action: ModelJob = load("A", after: Latch())
     let task: ActionTask = store.start(action)
     #expect(store.isLoading)
-    switch way {
-    case 0: store.cancel(id: "load")
-    case 1: store.cancel(action)
-    case 2: store.cancelAll()
-    default: task.cancel()
+    switch cancellation {
+    case .byIdentifier: store.cancel(id: "load")
+    case .byAction: store.cancel(action)
+    case .ofEverything: store.cancelAll()
+    case .throughTheTask: task.cancel()
     }
     #expect(!store.isLoading)
     #expect(await task.outcome == .cancelled)
@@ -58,7 +62,7 @@ struct CancellationTests {
     #expect(store.state == Model())
   }
 
-  @Test("[id-per-store]")
+  @Test("Cancelling an identifier in one store leaves another store alone")
   func idPerStore() async {
     let latch: Latch = Latch()
     let (one, other): (ModelStore, ModelStore) = (makeStore(), makeStore())
@@ -70,7 +74,7 @@ struct CancellationTests {
     #expect((one.text, other.text) == ("", "A"))
   }
 
-  @Test("[id-payload]")
+  @Test("An identifier matches only by its type and its payload")
   func idPayload() async {
     enum Key: Hashable { case job(Int) }
     enum Twin: Hashable { case job(Int) }
@@ -88,7 +92,7 @@ struct CancellationTests {
     #expect(await tasks[1].outcome == .finished)
   }
 
-  @Test("[cancel-at-once] Running work writes no more, and queued work never starts")
+  @Test("Running work writes no more, and queued work never starts")
   func cancelAtOnce() async {
     let store: ModelTestStore = makeTestStore()
     for name in ["running", "queued"] {
@@ -104,7 +108,7 @@ struct CancellationTests {
     #expect(store.log == ["running"])
   }
 
-  @Test("[cancel-at-once] From inside an observer, before the action has started")
+  @Test("From inside an observer, before the action has started")
   func cancelBeforeStart() {
     let store: ModelStore = makeStore()
     let token: SubscriptionToken = store.observe(\.count) { _ in
@@ -116,7 +120,7 @@ struct CancellationTests {
     token.cancel()
   }
 
-  @Test("[own-id] Under .latest the newer action runs to its end, however deep the await", arguments: [false, true])
+  @Test("Under .latest the newer action runs to its end, however deep the await", arguments: [false, true])
   func ownIdentifierLatest(isIndirect: Bool) async throws {
     let store: ModelTestStore = makeTestStore()
     let newer: ModelJob = Job(id: "x") { store in
@@ -133,7 +137,7 @@ struct CancellationTests {
     try await store.finish()
   }
 
-  @Test("[own-id] Waiting for one's own place is an error", arguments: [ConcurrencyPolicy.queue, .join])
+  @Test("Waiting for one's own place is an error", arguments: [ConcurrencyPolicy.queue, .join])
   func ownIdentifierQueue(policy: ConcurrencyPolicy) async {
     let store: ModelTestStore = makeTestStore()
     let outcome: ActionOutcome = await store.dispatch(
@@ -145,7 +149,7 @@ struct CancellationTests {
     #expect(await failureText { try await store.finish() }.contains("Use `store.start` instead"))
   }
 
-  @Test("[own-id] Two actions that await each other's identifiers do not deadlock")
+  @Test("Two actions that await each other's identifiers do not deadlock")
   func crossedIdentifiers() async {
     let store: ModelTestStore = makeTestStore()
     for (own, other) in [("x", "y"), ("y", "x")] {
@@ -161,7 +165,7 @@ struct CancellationTests {
     #expect(await failureText { try await store.finish() }.contains("It would wait for ever"))
   }
 
-  @Test("[outbox-loop] A called-off loop drains its private copy")
+  @Test("A called-off loop drains its private copy")
   func outboxLoop() async {
     let (latch, sent): (Latch, Recorder<Int>) = (Latch(), Recorder())
     let store: ModelTestStore = makeTestStore(Model(items: [1, 2, 3]))
@@ -179,7 +183,7 @@ struct CancellationTests {
     #expect(store.items == [9])
   }
 
-  @Test("[draft-returns] A caller's cancellation fences nothing", arguments: [nil, "send"])
+  @Test("A caller's cancellation fences nothing", arguments: [nil, "send"])
   func draftReturns(id: String?) async {
     let started: Latch = Latch()
     let store: ModelStore = makeStore(Model(text: "draft"))
@@ -217,7 +221,7 @@ struct CancellationTests {
     #expect(store.count == 0)
   }
 
-  @Test("[save-outlives] Saves finish after their store is released, and then it is freed")
+  @Test("Saves finish after their store is released, and then it is freed")
   func saveOutlives() async {
     let (latch, freed, saved): (Latch, Latch, Recorder<Int>) = (Latch(), Latch(), Recorder())
     var store: Store<Canary, Job<Canary>>? = Store(state: Canary(freed), interactor: Runner())
@@ -235,7 +239,7 @@ struct CancellationTests {
     await freed.wait()
   }
 
-  @Test("[logout] Nothing old returns after a reset, and hooks start again")
+  @Test("Nothing old returns after a reset, and hooks start again")
   func logout() async throws {
     let (latch, messages): (Latch, Broadcast<String>) = (Latch(), Broadcast())
     let store: ModelTestStore = makeTestStore(hook: { store in
@@ -280,7 +284,7 @@ struct CancellationTests {
     #expect(store.state == Model(count: 1, log: ["spared"]))
   }
 
-  @Test("[double-like] Each tap shows at once, and it ends as the server has it")
+  @Test("Each tap shows at once, and it ends as the server has it")
   func doubleLike() async throws {
     let gate: ServiceGate<Bool, Void> = ServiceGate()
     let store: ModelTestStore = makeTestStore()
@@ -306,7 +310,7 @@ struct CancellationTests {
     #expect(store.states.map { $0.items.last ?? $0.count } == [0, 1, 0, 0, 0])
   }
 
-  @Test("[poll-loop] A loop that swallows cancellation stops with its store")
+  @Test("A loop that swallows cancellation stops with its store")
   func pollLoop() async {
     @Sendable func poll(_ polls: Recorder<Int>) -> ModelJob {
       Job { store in
@@ -324,7 +328,7 @@ struct CancellationTests {
     #expect(polls.values.count == 3)
   }
 
-  @Test("[late-handle] A stray task changes nothing, and is reported")
+  @Test("A stray task changes nothing, and is reported")
   func lateHandle() async {
     let (latch, done): (Latch, Latch) = (Latch(), Latch())
     let issues: Recorder<String> = Recorder()

@@ -67,7 +67,7 @@ struct ChildTests {
     TestStore(state: Family(rows: rows), interactor: interactor)
   }
 
-  @Test("[sibling-ids]")
+  @Test("Siblings and their parent do not share identifiers")
   func siblingIdentifiers() async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily()
     for child: LeafStore in [store.store.childStore(\.left), store.store.childStore(\.right)] {
@@ -84,7 +84,7 @@ struct ChildTests {
       store.store.childStore(\.left, action: Job<Leaf>.self) === store.store.childStore(\.left, action: Job<Leaf>.self))
   }
 
-  @Test("[dismiss-race] Old work does not reach the child that takes its place", arguments: [true, false])
+  @Test("Old work does not reach the child that takes its place", arguments: [true, false])
   func dismissRace(passesThroughNil: Bool) async throws {
     let (latch, started): (Latch, Recorder<ActionTask>) = (Latch(), Recorder())
     let store: TestStore<Family, Job<Family>> = makeFamily()
@@ -107,7 +107,7 @@ struct ChildTests {
     #expect(interactor.ticks.subscriberCount == 1)
   }
 
-  @Test("[late-send] [closing-value] A dismissed child keeps its last value, and nothing revives it")
+  @Test("A dismissed child keeps its last value, and nothing revives it")
   func lateSend() async throws {
     let cleanUps: Recorder<Int> = Recorder()
     let store: TestStore<Family, Job<Family>> = makeFamily()
@@ -128,7 +128,7 @@ struct ChildTests {
     try await store.finish()
   }
 
-  @Test("[one-row] Only the edited row hears, whoever edits it")
+  @Test("Only the edited row hears, whoever edits it")
   func oneRow() async throws {
     let store: Store<Family, Job<Family>> = Store(state: Family(rows: 1_000), interactor: interactor)
     let rows: [LeafStore] = store.childIDs(of: \.rows).compactMap { store.childStore(\.rows, id: $0) }
@@ -148,7 +148,7 @@ struct ChildTests {
     SubscriptionToken(tokens).cancel()
   }
 
-  @Test("[row-cache] Closed rows leave no store and no state")
+  @Test("Closed rows leave no store and no state")
   func rowCache() async {
     final class Weak { weak var object: AnyObject? }
     let store: Store<Family, Job<Family>> = Store(state: Family(), interactor: interactor)
@@ -169,7 +169,7 @@ struct ChildTests {
     #expect(latches.allSatisfy { $0.isOpen })
   }
 
-  @Test("[dropped-store] Dropping a child's store cancels nothing; dropping the root's does")
+  @Test("Dropping a child's store cancels nothing; dropping the root's does")
   func droppedStore() async throws {
     let clock: VirtualClock = VirtualClock()
     var store: TestStore<Family, Job<Family>>? = TestStore(state: Family(rows: 1), interactor: interactor, clock: clock)
@@ -183,7 +183,7 @@ struct ChildTests {
     #expect(await tasks[1]?.outcome == .cancelled)
   }
 
-  @Test("[save-outlives] A save outlives its screen, and does not bring it back")
+  @Test("A save outlives its screen, and does not bring it back")
   func saveOutlives() async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily(rows: 1)
     let row: LeafStore = try #require(store.store.childStore(\.rows, id: 0))
@@ -198,7 +198,7 @@ struct ChildTests {
   }
 
   @Test(
-    "[logout] A save that has outlived its screen can report, is listed, and ends with a reset",
+    "A save that has outlived its screen can report, is listed, and ends with a reset",
     arguments: [true, false])
   func departedSave(isReset: Bool) async throws {
     let store: TestStore<Family, Job<Family>> = makeFamily(rows: 1)

@@ -80,7 +80,7 @@ struct MiddlewareTests {
     try await store.finish()
   }
 
-  @Test("[logout] A shared action that resets spares its callers", arguments: [true, false])
+  @Test("A shared action that resets spares its callers", arguments: [true, false])
   func joinedReset(hasMiddleware: Bool) async {
     let store: ModelTestStore = hasMiddleware ? makeStore() : makeTestStore()
     let logOut: ModelJob = Job(id: "x", policy: .join) { store in

@@ -55,7 +55,7 @@ struct NestedChildTests {
     (store.store.childStore(\.home) as FamilyStore).childStore(\.sheet)
   }
 
-  @Test("[logout] The children of a child whose state a reset leaves as it is come back to life")
+  @Test("The children of a child whose state a reset leaves as it is come back to life")
   func resetToTheSameState() async {
     let store: TestStore<Town, Job<Town>> = makeTown()
     store.reset(to: store.state)
@@ -97,7 +97,7 @@ struct NestedChildTests {
     #expect(store.streets.allSatisfy { $0.leaf.user == "guest" })
   }
 
-  @Test("[stuck-spinner] A removed child's clean-up reaches a shared field")
+  @Test("A removed child's clean-up reaches a shared field")
   func sharedCleanUp() async throws {
     let store: TestStore<Town, Job<Town>> = makeTown { $0.visit = Family() }
     (store.store.childStore(\.visit) as FamilyStore?)?.start(
@@ -123,7 +123,7 @@ struct NestedChildTests {
     #expect(store.user == "next!")
   }
 
-  @Test("[closing-value] A removed child keeps its children, with their clean-ups done")
+  @Test("A removed child keeps its children, with their clean-ups done")
   func closingValue() async throws {
     let store: TestStore<Town, Job<Town>> = makeTown { $0.visit = Family(rows: 2) }
     let visit: FamilyStore = try #require(store.store.childStore(\.visit))

@@ -5,7 +5,7 @@ import Testing
 
 @MainActor
 struct OrderTests {
-  @Test("[start-order]", arguments: [true, false])
+  @Test("Actions start in the order of dispatch, each before its call returns", arguments: [true, false])
   func startOrder(immediate: Bool) async {
     let store: ModelStore = makeStore(immediate: immediate)
     var tasks: [ActionTask] = []
@@ -27,7 +27,7 @@ struct OrderTests {
     #expect(store.count == 10_000)
   }
 
-  @Test("[many-threads]")
+  @Test("Each thread's actions arrive in the order it sent them")
   func manyThreads() async {
     let main: ModelStore = makeStore()
     let background: BackgroundStore<Model, ModelJob> = BackgroundStore(state: Model(), interactor: Runner())
@@ -46,7 +46,7 @@ struct OrderTests {
     }
   }
 
-  @Test("[progress] Posts apply in order, and before what their sender resumes")
+  @Test("Posts apply in order, and before what their sender resumes")
   func progress() async {
     let store: ModelStore = makeStore()
     var seen: [Int] = []
@@ -73,7 +73,7 @@ struct OrderTests {
     #expect(store.count == 0)
   }
 
-  @Test("[observer-dispatch]", arguments: [true, false])
+  @Test("An observer that dispatches lets others see every value, on a flat stack", arguments: [true, false])
   func observerDispatch(immediate: Bool) {
     let store: ModelStore = makeStore(immediate: immediate)
     var (seen, depths): ([Int], Set<Int>) = ([], [])
@@ -102,7 +102,7 @@ struct OrderTests {
     #expect(store.count == 50_000)
   }
 
-  @Test("[observer-corrects]", arguments: [true, false])
+  @Test("Other observers see a value, and then an observer's correction of it", arguments: [true, false])
   func observerCorrects(byAction: Bool) {
     let store: ModelStore = makeStore(Model(count: 42))
     var seen: [Int] = []
@@ -117,7 +117,7 @@ struct OrderTests {
     SubscriptionToken(tokens).cancel()
   }
 
-  @Test("[runaway-loop] Two observers are named and cut off; a bystander sees the end", arguments: [true, false])
+  @Test("Two observers are named and cut off; a bystander sees the end", arguments: [true, false])
   func runawayObservers(byAction: Bool) {
     let issues: Recorder<String> = Recorder()
     let store: ModelStore = makeStore(issues: issues)
@@ -138,7 +138,7 @@ struct OrderTests {
     SubscriptionToken(tokens).cancel()
   }
 
-  @Test("[runaway-loop] A hook that feeds its own field is named and stopped")
+  @Test("A hook that feeds its own field is named and stopped")
   func runawayHook() async {
     let reported: Promise<String> = Promise()
     let store: ModelStore = Store(
@@ -150,7 +150,7 @@ struct OrderTests {
     #expect(store.hookStatus(of: TestHook.first) == .failed)
   }
 
-  @Test("[overlap] Another field can be used inside a change")
+  @Test("Another field can be used inside a change")
   func overlap() async {
     let store: ModelStore = makeStore(Model(count: 2, items: [1, 2, 3]))
     var seen: [Model] = []

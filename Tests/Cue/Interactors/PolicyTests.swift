@@ -41,7 +41,7 @@ struct PolicyTests {
     #expect(await failureText { try await store.finish() }.contains("Use a limit of 1 or more"))
   }
 
-  @Test("[token-refresh] Joined callers share one run, which the first cannot cancel")
+  @Test("Joined callers share one run, which the first cannot cancel")
   func tokenRefresh() async throws {
     let gate: ServiceGate<Void, String> = ServiceGate()
     let store: ModelTestStore = makeTestStore()
@@ -60,7 +60,7 @@ struct PolicyTests {
     #expect(store.log == ["2 token", "3 token"])
   }
 
-  @Test("[slot-release] A place is freed when its own handler ends", arguments: [ConcurrencyPolicy.queue, .limit(1)])
+  @Test("A place is freed when its own handler ends", arguments: [ConcurrencyPolicy.queue, .limit(1)])
   func slotRelease(policy: ConcurrencyPolicy) async {
     let store: ModelTestStore = makeTestStore()
     store.start(

@@ -4,7 +4,7 @@ import Testing
 
 @MainActor
 struct ReentrancyTests {
-  @Test("[logout] An action that a hook awaits is spared by its own reset")
+  @Test("An action that a hook awaits is spared by its own reset")
   func resetFromAHooksAction() async {
     let expired: Broadcast<Void> = Broadcast()
     let store: ModelTestStore = makeTestStore(hook: { store in
@@ -21,7 +21,7 @@ struct ReentrancyTests {
     #expect(store.text == "login")
   }
 
-  @Test("[logout] A reset from an observer of a clean-up comes after the other clean-ups, and drops unheard events")
+  @Test("A reset from an observer of a clean-up comes after the other clean-ups, and drops unheard events")
   func resetDuringCleanUps() async throws {
     let store: ModelStore = makeStore()
     for cleanUp: @Sendable (inout Model) -> Void in [{ $0.text = "old" }, { $0.count = 1 }] {
@@ -40,7 +40,7 @@ struct ReentrancyTests {
     token.cancel()
   }
 
-  @Test("[own-id] Holders of a limit that all await it are refused only when none could go on", arguments: [2, 3, 8])
+  @Test("Holders of a limit that all await it are refused only when none could go on", arguments: [2, 3, 8])
   func recursiveLimit(limit: Int) async {
     let store: ModelTestStore = makeTestStore()
     for _ in 0..<limit {
@@ -56,7 +56,7 @@ struct ReentrancyTests {
   }
 
   @Test(
-    "[slot-release] An observer of a clean-up finds the place free",
+    "An observer of a clean-up finds the place free",
     arguments: [ConcurrencyPolicy.latest, .drop, .join])
   func dispatchFromACleanUp(policy: ConcurrencyPolicy) async {
     let store: ModelTestStore = makeTestStore()
@@ -72,7 +72,7 @@ struct ReentrancyTests {
     token.cancel()
   }
 
-  @Test("[runaway-loop] A hook that keeps restarting itself is named")
+  @Test("A hook that keeps restarting itself is named")
   func runawayWatch() async {
     let value: CurrentValue<Int> = CurrentValue(0)
     let store: ModelStore = Store(
@@ -102,7 +102,7 @@ struct ReentrancyTests {
     #expect(store.items.isEmpty)
   }
 
-  @Test("[save-outlives] A save that outlives its store sees what the children wrote")
+  @Test("A save that outlives its store sees what the children wrote")
   func saveSeesChildren() async {
     let (latch, saved): (Latch, Recorder<Int?>) = (Latch(), Recorder())
     var store: Store<Family, Job<Family>>? = Store(state: Family(rows: 1), interactor: FamilyInteractor())

@@ -37,7 +37,7 @@ struct OperatorPropertyTests {
     #expect(try await iterator.rest() == expected)
   }
 
-  @Test("[stalled-consumer] Each side of a merge keeps its own bound, and the order of sending", arguments: 0..<100)
+  @Test("Each side of a merge keeps its own bound, and the order of sending", arguments: 0..<100)
   func bounds(seed: UInt64) async throws {
     var random: SplitMix = SplitMix(seed: seed)
     let dropped: Recorder<Int> = Recorder()

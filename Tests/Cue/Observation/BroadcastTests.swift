@@ -4,7 +4,7 @@ import CueTesting
 import Testing
 
 struct BroadcastTests {
-  @Test("[three-consumers]")
+  @Test("Each consumer gets every element, and one that is cancelled ends no other")
   func threeConsumers() async throws {
     let (source, halfway): (Broadcast<Int>, Latch) = (Broadcast(), Latch())
     let loops: [Task<[Int], Never>] = (0..<3).map { index in
@@ -37,7 +37,7 @@ struct BroadcastTests {
     #expect(first.sorted() == Array(0..<20_000))
   }
 
-  @Test("[subscribe-race]")
+  @Test("A subscriber that races with a send ends on the latest value, with no repeat")
   func subscribeRace() async {
     let values: [CurrentValue<Int>] = (0..<5_000).map { _ in CurrentValue(0) }
     let seen: [Recorder<Int>] = values.map { _ in Recorder() }
@@ -70,7 +70,7 @@ struct BroadcastTests {
   }
 
   @Test(
-    "[stalled-consumer] A bound reports the gap", arguments: [(Buffering.newest(2), [4, 5]), (.oldest(2), [1, 2])])
+    "A bound reports the gap", arguments: [(Buffering.newest(2), [4, 5]), (.oldest(2), [1, 2])])
   func bounded(buffering: Buffering, kept: [Int]) async throws {
     let dropped: Recorder<Int> = Recorder()
     let source: Broadcast<Int> = Broadcast(buffering: buffering, onDrop: dropped.add)
@@ -102,7 +102,7 @@ struct BroadcastTests {
     #expect(store.count == 9)
   }
 
-  @MainActor @Test("[debounce-error] The last value, then the error, for a consumer that was busy")
+  @MainActor @Test("The last value, then the error, for a consumer that was busy")
   func debounceError() async throws {
     let (source, clock): (Source, VirtualClock) = (Source(), VirtualClock())
     var iterator: Flow<Int, any Error>.Iterator = source.debounce(for: .seconds(2), clock: clock).makeAsyncIterator()

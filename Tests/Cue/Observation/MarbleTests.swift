@@ -49,7 +49,7 @@ struct MarbleTests {
   }
 
   @Test(
-    "[throttle-trailing]",
+    "Throttling gives the first element at once, and the latest when the interval ends",
     arguments: [("123-------", "1----3"), ("123|", "1--[3|]"), ("ab----c----d", "a----b----c"), ("a-----b", "a-----b")])
   func throttle(input: String, output: String) async {
     #expect(await run(input) { $0[0].throttle(for: .seconds(5), clock: $1) } == output)
@@ -92,7 +92,7 @@ struct MarbleTests {
     )
   }
 
-  @Test("[switch-latest] The outer goes on when an inner ends, and no old element follows a switch")
+  @Test("The outer goes on when an inner ends, and no old element follows a switch")
   func flatMapLatest() async {
     let output: String = await run("1--2---[23]-|", "-a-bc-d", "--x-y|", "--------z-w|") { flows, _ in
       flows[0].flatMapLatest { flows[Int($0) ?? 0] }

@@ -58,7 +58,7 @@ struct OperatorConformanceTests {
     case cancelBeforeNext, cancelDuringNext, dropIterator, fail, finish
   }
 
-  @Test("[operator-cancel] It ends promptly, and leaves nothing", arguments: Operator.all, Ending.allCases)
+  @Test("It ends promptly, and leaves nothing", arguments: Operator.all, Ending.allCases)
   func conforms(subject: Operator, ending: Ending) async throws {
     let (source, freed, begin): (Source, Latch, Latch) = (Source(), Latch(), Latch())
     let log: Recorder<String> = Recorder()

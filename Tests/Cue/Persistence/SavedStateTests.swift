@@ -78,14 +78,16 @@ struct SavedStateTests {
     #expect(throws: PersistenceError.self) { try body() }
   }
 
-  @Test("[new-field] A file of format 1 opens, and fields added at any depth have their defaults")
+  @Test("A file of format 1 opens, and fields added at any depth have their defaults")
   func newField() throws {
     #expect(try restore(Self.fixture).restored == Self.inFixture)
     let error: PersistenceError? = refusal { try restore(Self.fixture, as: SaveFormat(default: Library())) }
     #expect(error?.kind == .incompatible && error?.description.contains("state.notes.0.tags: it is missing") == true)
   }
 
-  @Test("[edited-file]", arguments: [String.Encoding.utf8, .utf16LittleEndian, .utf16BigEndian])
+  @Test(
+    "A file edited by hand opens, whatever its encoding, spacing and order of keys",
+    arguments: [String.Encoding.utf8, .utf16LittleEndian, .utf16BigEndian])
   func editedFile(encoding: String.Encoding) throws {
     let text: String = """
       \u{FEFF}{ "version": 1,\r\n\t"state": { "settings": {"theme": "dark"}, "ratio": "inf", "count": 18446744073709551615,\r
@@ -94,7 +96,7 @@ struct SavedStateTests {
     #expect(try restore(try #require(text.data(using: encoding))).restored == Self.inFixture)
   }
 
-  @Test("[damaged-file] The bytes are kept, and the last good save is used", arguments: [0, 1, 30])
+  @Test("The bytes are kept, and the last good save is used", arguments: [0, 1, 30])
   func damagedFile(length: Int) async throws {
     let missing: SavedState<Library> = try SavedState(Library.format, in: FileStorage(scratch.file))
     #expect(missing.origin == .defaultValue && missing.damage.isEmpty)
@@ -111,7 +113,9 @@ struct SavedStateTests {
     }
   }
 
-  @Test("[newer-file]", arguments: [#"{"format":1,"version":2,"state":{}}"#, #"{"format":2}"#])
+  @Test(
+    "A file from a newer version is refused and left as it is",
+    arguments: [#"{"format":1,"version":2,"state":{}}"#, #"{"format":2}"#])
   func newerFile(text: String) async throws {
     try await save(1, to: scratch.file)
     try Data(text.utf8).write(to: scratch.file)
@@ -133,7 +137,7 @@ struct SavedStateTests {
     #expect(refusal { try restore(Self.fixture, as: failing) }?.kind == .incompatible)
   }
 
-  @Test("[last-write] Two changes inside the delay, then the end", arguments: [true, false])
+  @Test("The last change inside the delay is saved once when following ends", arguments: [true, false])
   func lastWrite(byRelease: Bool) async throws {
     let storage: WatchedStorage = WatchedStorage()
     var writes: Flow<Void, Never>.Iterator = storage.writes.makeAsyncIterator()

@@ -25,7 +25,7 @@ struct BackgroundStoreTests {
     #expect(await store.state == Model(count: 2))
   }
 
-  @Test("[first-value] Hooks of a background store are subscribed when init returns")
+  @Test("Hooks of a background store are subscribed when init returns")
   func hooksAreSubscribed() async {
     struct Listener: Interactor {
       let source: Broadcast<Int>
@@ -57,7 +57,7 @@ struct BackgroundStoreTests {
     #expect(await store.count == 2_000)
   }
 
-  @Test("[save-outlives] A save dispatched just before the release still runs")
+  @Test("A save dispatched just before the release still runs")
   func saveOutlives() async {
     let (latch, freed): (Latch, Latch) = (Latch(), Latch())
     let task: ActionTask = BackgroundStore(state: Canary(freed), interactor: Runner())

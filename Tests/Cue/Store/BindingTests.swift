@@ -3,7 +3,7 @@ import Testing
 
 @MainActor
 struct BindingTests {
-  @Test("[rejected-edit] An edit that its action refuses still refreshes the view, and one it takes does so once")
+  @Test("An edit that its action refuses still refreshes the view, and one it takes does so once")
   func refusedEdit() {
     let store: ModelStore = makeStore(Model(text: "12345"))
     let view: View = View { _ = store.text }

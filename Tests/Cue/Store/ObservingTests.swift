@@ -26,14 +26,24 @@ final class View {
 
 @MainActor
 struct ObservingTests {
-  nonisolated static let writesOfTheFlag: [ModelJob] = [
-    Job { $0.isLoading = true }, Job { $0.isLoading.toggle() }, Job { $0.state.isLoading = true },
-    Job { $0.update { $0.isLoading = true } }, Job { $0.finally { $0.isLoading = true } },
-    Job { $0.post { $0.isLoading = true } }, Job { $0.state = Model(items: [1, 2].map { $0 }, isLoading: true) },
-  ]
+  enum WriteOfTheFlag: CaseIterable {
+    case assigned, toggled, throughState, inUpdate, inCleanUp, posted, asWholeState
 
-  @Test("[unrelated-change] However the flag is written", arguments: writesOfTheFlag.indices)
-  func unrelatedChange(way: Int) async {
+    var job: ModelJob {
+      switch self {
+      case .assigned: Job { $0.isLoading = true }
+      case .toggled: Job { $0.isLoading.toggle() }
+      case .throughState: Job { $0.state.isLoading = true }
+      case .inUpdate: Job { $0.update { $0.isLoading = true } }
+      case .inCleanUp: Job { $0.finally { $0.isLoading = true } }
+      case .posted: Job { $0.post { $0.isLoading = true } }
+      case .asWholeState: Job { $0.state = Model(items: [1, 2].map { $0 }, isLoading: true) }
+      }
+    }
+  }
+
+  @Test("Only those who read a field hear of it, however it is written", arguments: WriteOfTheFlag.allCases)
+  func unrelatedChange(write: WriteOfTheFlag) async {
     let store: ModelStore = makeStore(Model(items: [1, 2]))
     var calls: [String] = []
     let tokens: [SubscriptionToken] = [
@@ -41,7 +51,7 @@ struct ObservingTests {
       store.observe(\.isLoading) { calls.append("flag \($0)") },
     ]
     let views: [View] = [View { _ = store.items }, View { _ = store.isEven }, View { _ = store.isLoading }]
-    await store.dispatch(Self.writesOfTheFlag[way])
+    await store.dispatch(write.job)
     #expect(calls == ["items [1, 2]", "even true", "flag false", "flag true"])
     #expect(views.map(\.redraws) == [0, 0, 1])
     SubscriptionToken(tokens).cancel()
@@ -100,7 +110,7 @@ struct ObservingTests {
     #expect(try await late?.collected() == [])
   }
 
-  @Test("[typing] Each read gives what was just set")
+  @Test("Each read gives what was just set")
   func typing() async {
     let latch: Latch = Latch()
     let store: ModelTestStore = makeTestStore()
@@ -118,7 +128,7 @@ struct ObservingTests {
     #expect(store.states.map(\.text) == ["", "a", "ab", "abc", "abc"])
   }
 
-  @Test("[rejected-edit] The view is told even though the value is the same")
+  @Test("The view is told even though the value is the same")
   func rejectedEdit() {
     struct Form: Sendable {
       var code: String = "12345" {
@@ -136,7 +146,7 @@ struct ObservingTests {
     token.cancel()
   }
 
-  @Test("[transaction] A change is announced before the call returns", arguments: [true, false])
+  @Test("A change is announced before the call returns", arguments: [true, false])
   func transaction(immediate: Bool) {
     let store: ModelStore = makeStore(immediate: immediate)
     let view: View = View { _ = store.count }
@@ -146,7 +156,7 @@ struct ObservingTests {
     #expect(view.redraws == 2)
   }
 
-  @Test("[one-off-event] Two events are two deliveries, even to a view that comes late", arguments: [true, false])
+  @Test("Two events are two deliveries, even to a view that comes late", arguments: [true, false])
   func oneOffEvent(isLate: Bool) async {
     let store: ModelStore = makeStore()
     let seen: Recorder<String> = Recorder()
@@ -159,7 +169,7 @@ struct ObservingTests {
     token?.cancel()
   }
 
-  @Test("[observer-churn] Observers that have gone leave nothing behind")
+  @Test("Observers that have gone leave nothing behind")
   func observerChurn() {
     let store: ModelStore = makeStore()
     var calls: Int = 0
@@ -173,7 +183,7 @@ struct ObservingTests {
     #expect(!store.engine.isObserved)
   }
 
-  @Test("[dropped-store] A store with an endless hook and a sleeping action is freed")
+  @Test("A store with an endless hook and a sleeping action is freed")
   func droppedStore() async {
     let (freed, source): (Latch, Broadcast<Int>) = (Latch(), Broadcast())
     var store: Store<Canary, Job<Canary>>? = Store(

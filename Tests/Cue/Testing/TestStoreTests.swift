@@ -27,8 +27,8 @@ struct TestStoreTests {
     func askActor() async -> Int { await counter.next() + counter.next() }
   }
 
-  @Test("[advance-race] Helpers of every kind have run before time moves", arguments: 0..<20)
-  func advanceRace(_: Int) async throws {
+  @Test("Helpers of every kind have run before time moves", arguments: 0..<20)
+  func advanceRace(repetition _: Int) async throws {
     @Sendable @concurrent func helper() async { await Task.yield() }
     let (counter, dependency): (Counter, Dependency) = (Counter(), Dependency())
     let store: ModelTestStore = makeTestStore()
@@ -46,7 +46,7 @@ struct TestStoreTests {
     try await store.finish()
   }
 
-  @Test("[thousand-ticks]")
+  @Test("One advance runs every tick that falls within it")
   func thousandTicks() async {
     let store: ModelTestStore = makeTestStore(hook: { store in
       HookStream(Flow.timer(every: .seconds(1), clock: store.clock)) { _ in store.count += 1 }
@@ -62,7 +62,7 @@ struct TestStoreTests {
     #expect((store.count, store.items.count, store.firings(of: TestHook.self).count) == (1_000, 1_000, 1_000))
   }
 
-  @Test("[same-as-live]")
+  @Test("A test store goes through the same states and actions as a live one")
   func sameAsLive() async {
     func script(_ dependency: Dependency) -> [ModelJob] {
       (0..<3).map { number in
@@ -88,7 +88,7 @@ struct TestStoreTests {
     observer.cancel()
   }
 
-  @Test("[left-running]")
+  @Test("Finishing names the actions that are still running, and where they were dispatched")
   func leftRunning() async {
     let store: ModelTestStore = makeTestStore()
     let line: Int = #line + 1
