@@ -4,6 +4,7 @@ import Testing
 
 @testable import Chat
 
+@Suite(.timeLimit(.minutes(15)))
 @MainActor
 struct ChatNetworkTests {
   private func makeApp(_ role: Peer.Role, problems: Broadcast<String> = Broadcast()) async -> AppStore {

@@ -29,6 +29,7 @@ struct MockChat: ChatService {
   func finish() {}
 }
 
+@Suite(.timeLimit(.minutes(15)))
 @MainActor
 struct ChatTests {
   private let hello: Message = Message(author: "bot", text: "Hello")

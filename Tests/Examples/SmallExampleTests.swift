@@ -9,6 +9,7 @@ import Testing
 @testable import Shop
 @testable import Weather
 
+@Suite(.timeLimit(.minutes(15)))
 @MainActor
 struct SmallExampleTests {
   private struct TimedWeather: WeatherService {

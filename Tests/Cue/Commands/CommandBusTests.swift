@@ -3,6 +3,7 @@ import CueCommands
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct CommandBusTests {
   private struct Fetch<Value: Sendable>: Command {

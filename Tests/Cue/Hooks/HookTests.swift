@@ -3,6 +3,7 @@ import CueSupport
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct HookTests {
   @Test("A hook gets an element sent right after its store is made, through each operator", arguments: Operator.all)

@@ -2,6 +2,7 @@ import Cue
 import CueSupport
 import Testing
 
+@Suite(.timeLimit(.standard))
 struct BigStateTests {
   private struct Eight<Part: Sendable>: Sendable {
     var parts: (Part, Part, Part, Part, Part, Part, Part, Part)

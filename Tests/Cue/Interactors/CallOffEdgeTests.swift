@@ -3,6 +3,7 @@ import CueTesting
 import Testing
 
 /// Call-offs that come from a hook, an observer or the mailbox.
+@Suite(.timeLimit(.standard))
 @MainActor
 struct CallOffEdgeTests {
   @Test("A hook that resets goes on to the end of its handler, and then exists once")

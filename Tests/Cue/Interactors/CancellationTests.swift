@@ -2,6 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct CancellationTests {
   private func load(_ text: String, after latch: Latch, id: String? = "load") -> ModelJob {

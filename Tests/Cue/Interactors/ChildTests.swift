@@ -56,6 +56,7 @@ struct FamilyInteractor: Interactor {
   }
 }
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct ChildTests {
   private typealias LeafStore = Store<Leaf, Job<Leaf>>

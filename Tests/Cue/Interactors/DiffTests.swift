@@ -5,6 +5,7 @@ import Testing
 
 @testable import CueTesting
 
+@Suite(.timeLimit(.standard))
 struct DiffTests {
   private enum Phase {
     case idle

@@ -4,6 +4,7 @@ import Testing
 
 @testable import CueTesting
 
+@Suite(.timeLimit(.standard))
 struct IdentifiedListTests {
   private struct Item: Identifiable, Equatable, Codable {
     var id: Int

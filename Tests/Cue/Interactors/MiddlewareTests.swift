@@ -2,6 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct MiddlewareTests {
   private struct Steward: Middleware {

@@ -3,6 +3,7 @@ import CueSupport
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct OrderTests {
   @Test("Actions start in the order of dispatch, each before its call returns", arguments: [true, false])

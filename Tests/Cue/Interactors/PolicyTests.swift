@@ -2,6 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct PolicyTests {
   private func work(_ name: String, _ policy: ConcurrencyPolicy) -> ModelJob {

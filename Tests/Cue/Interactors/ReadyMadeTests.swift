@@ -2,6 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct ReadyMadeTests {
   private nonisolated static let add: Reducers<Int, Int>.Reducer = { $0 + $1 }

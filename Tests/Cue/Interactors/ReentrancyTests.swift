@@ -2,6 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct ReentrancyTests {
   @Test("An action that a hook awaits is spared by its own reset")

@@ -7,6 +7,7 @@ import Testing
 @testable import CueTesting
 
 /// Mutates valid inputs at random. `CUE_FUZZ_ROUNDS` sets how many each parser gets.
+@Suite(.timeLimit(.longForm("CUE_FUZZ_ROUNDS", perMinute: 1_000)))
 struct FuzzTests {
   private func fuzz(_ samples: [[UInt8]], words: [String], _ check: ([UInt8], inout SplitMix) throws -> Void) rethrows {
     var random: SplitMix = SplitMix(seed: 1)

@@ -3,6 +3,7 @@ import Testing
 
 @testable import CueTesting
 
+@Suite(.timeLimit(.standard))
 struct OperatorPropertyTests {
   private typealias Stream = Flow<Int, Never>
 

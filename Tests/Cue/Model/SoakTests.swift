@@ -3,6 +3,7 @@ import CueSupport
 import Foundation
 import Testing
 
+@Suite(.timeLimit(.longForm("CUE_SOAK_SECONDS", perMinute: 30)))
 struct SoakTests {
   /// One round unless `CUE_SOAK_SECONDS` asks for more, in which case resident memory is printed as it goes.
   @Test func storesAndChildrenComeAndGoOnRealThreads() async {

@@ -3,6 +3,7 @@ import CueSupport
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 struct BroadcastTests {
   @Test("Each consumer gets every element, and one that is cancelled ends no other")
   func threeConsumers() async throws {

@@ -4,6 +4,7 @@ import Testing
 
 /// Each position is one second. A letter is an element, `-` silence, `|` the finish, `^` a failure, and `[ab]` several
 /// at one instant. An alarm that is due goes before an element sent at the same instant.
+@Suite(.timeLimit(.standard))
 @MainActor
 struct MarbleTests {
   typealias Stream = Flow<String, any Error>

@@ -52,6 +52,7 @@ struct Operator: Sendable, CustomTestStringConvertible {
 }
 
 /// One check of the contract, run over every operator. The consumer is an action, so that each step is exact.
+@Suite(.timeLimit(.standard))
 @MainActor
 struct OperatorConformanceTests {
   enum Ending: CaseIterable {

@@ -4,6 +4,7 @@ import CueTesting
 import Synchronization
 import Testing
 
+@Suite(.timeLimit(.standard))
 struct PressureTests {
   private final class Flood: Sendable {
     let sent: Atomic<Int> = Atomic(0)

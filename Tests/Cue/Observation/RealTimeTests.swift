@@ -4,6 +4,7 @@ import Testing
 @testable import CueTesting
 
 /// The real clock is the subject here. Each test waits for a sleep to end, and none limits how long that takes.
+@Suite(.timeLimit(.standard))
 @MainActor
 struct RealTimeTests {
   /// Sleeps for its action's duration, and counts those that were not cut short.

@@ -3,6 +3,7 @@ import CuePersistence
 import Foundation
 import Testing
 
+@Suite(.timeLimit(.longForm("CUE_KILLS", perMinute: 10)))
 @MainActor
 struct FileStorageTests {
   private func storedCount(in scratch: Scratch) throws -> UInt64 {

@@ -4,6 +4,7 @@ import CueTesting
 import Foundation
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct FollowingTests {
   private struct User: Codable, Equatable {

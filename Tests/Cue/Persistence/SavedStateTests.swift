@@ -59,6 +59,7 @@ func save(_ counts: UInt64..., to file: URL) async throws {
   try await saved.close()
 }
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct SavedStateTests {
   private nonisolated static let fixture: Data =

@@ -4,6 +4,7 @@ import CueTesting
 import Foundation
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct TraceFileTests {
   private let scratch: Scratch = Scratch()

@@ -2,6 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 struct BackgroundStoreTests {
   @Test func itRunsTheSameEngine() async {
     let latch: Latch = Latch()

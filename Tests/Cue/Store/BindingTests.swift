@@ -1,6 +1,7 @@
 import Cue
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct BindingTests {
   @Test("An edit that its action refuses still refreshes the view, and one it takes does so once")

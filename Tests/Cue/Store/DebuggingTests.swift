@@ -4,6 +4,7 @@ import Testing
 
 @testable import CueStore
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct DebuggingTests {
   @Test func theLogNamesEveryAuthorAndWhatTheFenceDropped() async {

@@ -24,6 +24,7 @@ final class View {
   }
 }
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct ObservingTests {
   enum WriteOfTheFlag: CaseIterable {

@@ -3,6 +3,7 @@ import CueTesting
 import Foundation
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct DrivingTests {
   private func nap<State>() -> Job<State> { Job { try await $0.clock.sleep(for: .seconds(60)) } }

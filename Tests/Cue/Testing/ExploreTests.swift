@@ -4,6 +4,7 @@ import Testing
 
 @testable import CueTesting
 
+@Suite(.timeLimit(.longForm("CUE_SEEDS", perMinute: 1)))
 @MainActor
 struct ExploreTests {
   /// `CUE_SEEDS=100 swift test --filter gallery` is the full check.

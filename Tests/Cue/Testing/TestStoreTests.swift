@@ -3,6 +3,7 @@ import CueSupport
 import CueTesting
 import Testing
 
+@Suite(.timeLimit(.standard))
 @MainActor
 struct TestStoreTests {
   private actor Counter {
