@@ -18,6 +18,7 @@ extension ValueOperations {
   package static func allocate() -> UnsafeMutableRawPointer { .allocate(byteCount: size, alignment: alignment) }
 }
 
+/// The library's functions for runs of values copy plain bytes by whole strides, which would run into the next field.
 @usableFromInline
 package enum OperationsOn<Value>: ValueOperations {
   @usableFromInline package static var valueType: Any.Type { Value.self }
@@ -26,16 +27,19 @@ package enum OperationsOn<Value>: ValueOperations {
 
   @usableFromInline
   package static func copy(from source: UnsafeRawPointer, to destination: UnsafeMutableRawPointer) {
+    if _isPOD(Value.self) { return destination.copyMemory(from: source, byteCount: size) }
     destination.initializeMemory(as: Value.self, from: source.assumingMemoryBound(to: Value.self), count: 1)
   }
 
   @usableFromInline
   package static func move(from source: UnsafeMutableRawPointer, to destination: UnsafeMutableRawPointer) {
+    if _isBitwiseTakable(Value.self) { return destination.copyMemory(from: source, byteCount: size) }
     destination.moveInitializeMemory(as: Value.self, from: source.assumingMemoryBound(to: Value.self), count: 1)
   }
 
   @usableFromInline
   package static func assign(from source: UnsafeRawPointer, to existing: UnsafeMutableRawPointer) {
+    if _isPOD(Value.self) { return existing.copyMemory(from: source, byteCount: size) }
     existing.assumingMemoryBound(to: Value.self).update(from: source.assumingMemoryBound(to: Value.self), count: 1)
   }
 
