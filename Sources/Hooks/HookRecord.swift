@@ -94,7 +94,9 @@ package final class HookRecord: @unchecked Sendable {
     engine.transaction {
       status.send(new)
       if let beacon { engine.notify(beacon) }
-      if engine.isRecording { engine.record(.hookStatus(new, summary: new.summary), by: engine.author(ofHook: subject)) }
+      if engine.isRecording {
+        engine.record(.hookStatus(new, summary: new.summary), by: engine.author(ofHook: subject))
+      }
     }
   }
 

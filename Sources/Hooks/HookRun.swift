@@ -59,7 +59,9 @@ final class HookRun: HookDriver, @unchecked Sendable {
       hook.stop(as: .failed)
       return false
     }
-    if engine.isRecording { engine.recordFiring(of: token, element: subscription?.mayRevealSecrets == true ? nil : element) }
+    if engine.isRecording {
+      engine.recordFiring(of: token, element: subscription?.mayRevealSecrets == true ? nil : element)
+    }
     return token.isLive
   }
 

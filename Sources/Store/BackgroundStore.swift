@@ -23,7 +23,8 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   ) {
     let host: BackgroundHost = BackgroundHost()
     let engine: Engine = Engine(
-      state: state, setup: FeatureSetup(interactor), environment: Environment(host: host, clock: clock, onError: onError))
+      state: state, setup: FeatureSetup(interactor),
+      environment: Environment(host: host, clock: clock, onError: onError))
     self.engine = engine
     host.runFirst {
       DebugStore.attachIfEnabled(to: engine, of: State.self)

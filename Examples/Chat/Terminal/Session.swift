@@ -48,7 +48,9 @@ final class Session {
     if store.isConnected || service.connection == nil {
       _ = try? await unsentCount.filter { $0 == 0 }.first(timeout: .seconds(1))
     }
-    for (_, message) in unsent.sorted(by: { $0.key < $1.key }) { Console.printError("Not sent: \(message.text.safeForTerminal)") }
+    for (_, message) in unsent.sorted(by: { $0.key < $1.key }) {
+      Console.printError("Not sent: \(message.text.safeForTerminal)")
+    }
     store.cancelAll()
   }
 

@@ -27,7 +27,8 @@ extension Runtime {
   private func checkWrites(of node: Node) {
     assert(!node.status.awaitsCommit && node.pendingRecord == nil, "A write has not been committed.")
     let watched: UInt64 = node.observers.existing?.mask ?? 0
-    assert(node.observers.observedBytesMask.load(ordering: .relaxed) & watched == watched, "A write could skip an observer.")
+    assert(
+      node.observers.observedBytesMask.load(ordering: .relaxed) & watched == watched, "A write could skip an observer.")
   }
 
   private func checkFamily(of node: Node) {

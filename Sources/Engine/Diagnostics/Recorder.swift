@@ -82,7 +82,8 @@ struct Recorder {
 
   func recordFenced(_ request: String, by run: Run) {
     let reason: String =
-      run.state.callOffReason?.rawValue ?? (run.signal.outcome == nil ? "it was being called off" : "its handler had ended")
+      run.state.callOffReason?.rawValue
+      ?? (run.signal.outcome == nil ? "it was being called off" : "its handler had ended")
     record(.fenced(request: request, reason: reason), by: run)
   }
 

@@ -41,7 +41,8 @@ public struct StoreMisuse: Error, Equatable, CustomStringConvertible {
   static func overlap(_ keyPath: AnyKeyPath?) -> StoreMisuse {
     StoreMisuse(
       "Cue: overlapping access: \(name(of: keyPath)) was used through the store inside `update`, `finally`, `post` or a "
-        + "setter, which was changing the state. Use the closure's argument, `$0`, or read the value into a constant first.")
+        + "setter, which was changing the state. Use the closure's argument, `$0`, or read the value into a constant first."
+    )
   }
 
   static func overtakenWrite(_ keyPath: AnyKeyPath?) -> StoreMisuse {

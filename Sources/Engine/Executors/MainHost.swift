@@ -32,7 +32,9 @@ package final class MainHost: LiveHost {
 
 extension Environment {
   @usableFromInline
-  package static func onMainActor(clock: some Clock<Duration>, onError: (@MainActor (StoreIssue) -> Void)?) -> Environment {
+  package static func onMainActor(clock: some Clock<Duration>, onError: (@MainActor (StoreIssue) -> Void)?)
+    -> Environment
+  {
     var report: (@Sendable (StoreIssue) -> Void)?
     if let onError { report = { issue in MainActor.assumeIsolated { onError(issue) } } }
     return Environment(host: MainHost.shared, clock: clock, onError: report)

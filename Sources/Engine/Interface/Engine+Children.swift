@@ -36,7 +36,9 @@ extension Engine {
     let run: Run = token.run
     if isAwaited { run.signal.inheritCancellation() }
     node.enter {
-      guard Fence(node: node).allows("dispatch to a child", by: sender.run) else { return run.refuse(sentBy: sender.run) }
+      guard Fence(node: node).allows("dispatch to a child", by: sender.run) else {
+        return run.refuse(sentBy: sender.run)
+      }
       node.runtime.outsideWrites { [node] in
         guard let child = ChildLookup(parent: node).child(at: keyPath, id: id, action: Action.self) else {
           return run.retire(.dropped)

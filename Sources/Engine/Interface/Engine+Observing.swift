@@ -90,7 +90,8 @@ extension Engine {
 
   /// Each firing of a hook is an author of its own, so that a timeline or an undo step can tell two apart.
   package func recordFiring(of token: RunToken, element: (any Sendable)?) {
-    let author: StoreEvent.Author = Recorder(node: node).author(ofHook: token.run.subject, id: node.runtime.nextSerial())
+    let author: StoreEvent.Author = Recorder(node: node).author(
+      ofHook: token.run.subject, id: node.runtime.nextSerial())
     token.run.madeTrace.author = author
     record(.fired(element), by: author)
   }

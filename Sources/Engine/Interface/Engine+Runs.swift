@@ -93,7 +93,8 @@ extension Engine {
   }
 
   /// Has `cleanUp` change the state once, when the run ends or is called off.
-  package func addCleanUp<State>(to token: RunToken, isForCancelOnly: Bool, _ cleanUp: @escaping (inout State) -> Void) {
+  package func addCleanUp<State>(to token: RunToken, isForCancelOnly: Bool, _ cleanUp: @escaping (inout State) -> Void)
+  {
     let run: Run = token.run
     guard run.state.phase == .running, run.privateCopy == nil else {
       // Too late to reach the state, but it may have something else to undo.
@@ -126,7 +127,9 @@ extension Engine {
   /// Starts a hook's task as soon as the store is free to.
   package func scheduleTask(for token: RunToken, _ startTask: @escaping () -> Task<Void, Never>) {
     node.enter {
-      node.runtime.scheduleStart { if token.isLive { Dispatcher(node: node).runFirstStretch(of: token.run, startTask) } }
+      node.runtime.scheduleStart {
+        if token.isLive { Dispatcher(node: node).runFirstStretch(of: token.run, startTask) }
+      }
     }
   }
 

@@ -10,7 +10,9 @@ extension Engine {
   @inlinable @inline(__always)
   package func read<State, Value>(_ keyPath: KeyPath<State, Value>, by token: RunToken?) -> Value {
     let state: UnsafeMutableRawPointer = address(toRead: .reached(by: keyPath), of: keyPath, by: token?.run)
-    guard let range = ByteRange(keyPath) else { return state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath] }
+    guard let range = ByteRange(keyPath) else {
+      return state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath]
+    }
     return (state + range.start).assumingMemoryBound(to: Value.self).pointee
   }
 
@@ -87,7 +89,9 @@ extension Engine {
   package var acceptsBindings: Bool { node.enter(readingMail: true) { !node.status.isClosed } }
 
   @inlinable @inline(__always)
-  func address(toRead range: ByteRange, of keyPath: @autoclosure () -> AnyKeyPath?, by run: Run?) -> UnsafeMutableRawPointer {
+  func address(toRead range: ByteRange, of keyPath: @autoclosure () -> AnyKeyPath?, by run: Run?)
+    -> UnsafeMutableRawPointer
+  {
     let access: StateAccess = StateAccess(node: node)
     return access.isPlainRead(by: run) ? node.state.address : access.prepareRead(range, of: keyPath(), by: run)
   }
@@ -120,7 +124,8 @@ extension Engine {
       return node.enter { (node.state.address + range.start).assumingMemoryBound(to: Value.self).pointee = value }
     }
     var write: FieldWrite = FieldWrite(
-      range: range, keyPath: keyPath(), isStored: true, valueType: Value.self, kind: isAssignment ? .replacing : .inPlace)
+      range: range, keyPath: keyPath(), isStored: true, valueType: Value.self,
+      kind: isAssignment ? .replacing : .inPlace)
     if isAssignment && access.needsComparison(range, by: accessor) {
       let old: UnsafeMutableRawPointer = access.prepareRead(range, of: keyPath(), by: nil) + range.start
       write.kind = withUnsafePointer(to: value) {

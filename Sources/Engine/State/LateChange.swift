@@ -31,7 +31,8 @@ struct LateChange {
     node.enter {
       var merge: Merge = Merge()
       let edit: Merge.Edit<Value>? = resolve { (state) throws(MergeConflict) in
-        try merge.edit(from: original, to: changed, onto: state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath])
+        try merge.edit(
+          from: original, to: changed, onto: state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath])
       }
       guard let edit else { return }
       StateAccess(node: node).write(write, by: accessor) {

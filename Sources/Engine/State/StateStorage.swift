@@ -69,7 +69,8 @@ struct StateStorage: ~Copyable {
   }
 
   /// A function of its own, so that a debug build makes room on the stack for the state only here.
-  private func readComputed<State, Field, Result>(_ keyPath: KeyPath<State, Field>, _ body: (Field) -> Result) -> Result {
+  private func readComputed<State, Field, Result>(_ keyPath: KeyPath<State, Field>, _ body: (Field) -> Result) -> Result
+  {
     body(address.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath])
   }
 }

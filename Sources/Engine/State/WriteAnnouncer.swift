@@ -20,7 +20,9 @@ struct WriteAnnouncer {
     if !accessor.isParent {
       if let link = node.attachment?.link {
         // A child is committed ahead of its ancestors, so that the event of a write comes before any news of it.
-        if runtime.isRecording || observers != nil || link.idsBeacon != nil { runtime.scheduleCommit(of: node, by: accessor) }
+        if runtime.isRecording || observers != nil || link.idsBeacon != nil {
+          runtime.scheduleCommit(of: node, by: accessor)
+        }
         while !announceToAncestors(write, by: accessor) {}
       }
       if runtime.isRecording { needsCommit = Recorder(node: node).note(write.stage, by: accessor) }

@@ -19,7 +19,8 @@ extension ChildShape {
 
   static func stack() -> ChildShape where Field == ScreenStack<ChildState> {
     let id: (AnyHashable) -> ScreenID? = { $0.base as? ScreenID }
-    var shape: ChildShape = ChildShape(read: { stack, key in id(key).flatMap { stack[id: $0] } }) { stack, key, screen in
+    var shape: ChildShape = ChildShape(read: { stack, key in id(key).flatMap { stack[id: $0] } }) {
+      stack, key, screen in
       if let id = id(key) { stack[id: id] = screen }
       return key
     }

@@ -21,7 +21,8 @@ extension MutatingStore {
     _ action: ChildAction, to keyPath: KeyPath<State, Field>, id: (any Hashable & Sendable)? = nil,
     fileID: StaticString = #fileID, line: UInt = #line
   ) -> ActionTask {
-    ActionTask(engine.submit(action, toChildAt: keyPath, id: id, site: CallSite(fileID, line), from: token, isAwaited: false))
+    ActionTask(
+      engine.submit(action, toChildAt: keyPath, id: id, site: CallSite(fileID, line), from: token, isAwaited: false))
   }
 
   /// Removes this child's state from its parent's, which calls off the child's work, this action included.

@@ -32,7 +32,8 @@ extension Interactor {
   /// `nil` unless they can be listed and told apart.
   private static var hooksOfOtherForm: [any Hashable & Sendable]? {
     func allCases<Cases: CaseIterable>(of _: Cases.Type) -> [Any] { Array(Cases.allCases) }
-    let listed: [Any]? = (_AnyHook.self as? any CaseIterable.Type).map { allCases(of: $0) } ?? plainCases(of: _AnyHook.self)
+    let listed: [Any]? =
+      (_AnyHook.self as? any CaseIterable.Type).map { allCases(of: $0) } ?? plainCases(of: _AnyHook.self)
     guard let listed, let hooks = listed as? [any Hashable] else { return nil }
     // `Sendable` is only a marker, and cannot be cast to. The hooks are used on the store's executor and in its log.
     return hooks.map { unsafeBitCast($0 as any Hashable, to: (any Hashable & Sendable).self) }

@@ -11,7 +11,9 @@ protocol InteractorFeature: Feature {
 
 extension Engine {
   var interactorFeature: any InteractorFeature {
-    guard let feature = feature as? any InteractorFeature else { preconditionFailure("Every feature is an interactor.") }
+    guard let feature = feature as? any InteractorFeature else {
+      preconditionFailure("Every feature is an interactor.")
+    }
     return feature
   }
 }

@@ -29,7 +29,9 @@ extension MutatingStore {
 
   func runEffect() async {
     var outcome: ActionOutcome = .finished
-    do { try await token.payload(as: KeyedEffect<State, Action>.self).body(self) } catch { outcome = ActionOutcome(error) }
+    do { try await token.payload(as: KeyedEffect<State, Action>.self).body(self) } catch {
+      outcome = ActionOutcome(error)
+    }
     engine.finish(token, outcome: outcome)
   }
 }

@@ -24,7 +24,8 @@ extension MutatingStore {
   /// Runs a dispatch through the store's middleware, and then dispatches it in earnest.
   func runMiddleware(_ chain: MiddlewareChain<State, Action>?) async {
     var hasActionFailed: Bool = false
-    let outcome: ActionOutcome = await pass(token.payload(as: Action.self), through: chain?.all[...] ?? []) { action, store in
+    let outcome: ActionOutcome = await pass(token.payload(as: Action.self), through: chain?.all[...] ?? []) {
+      action, store in
       let run: RunToken = store.engine.makeRun(action, kind: .action, site: store.token.site)
       let outcome: ActionOutcome = await store.engine.submitAndWait(run, from: store.token)
       if case .failed = outcome { hasActionFailed = true }

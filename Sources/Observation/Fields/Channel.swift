@@ -86,7 +86,9 @@ final class Channel<State, Value: Sendable>: AnyChannel, @unchecked Sendable {
     return Delivery { [subscribers = members.withLock { $0.all }, announcements, value = field.value] feedback in
       withUnsafePointer(to: value) { value in
         subscribers.forEachMember { subscriber in
-          guard subscriber.joinedAfter < announcements, !isEqualValue || subscriber.origin.hearsEqualValues else { return }
+          guard subscriber.joinedAfter < announcements, !isEqualValue || subscriber.origin.hearsEqualValues else {
+            return
+          }
           subscriber.receive(value, through: feedback)
         }
       }

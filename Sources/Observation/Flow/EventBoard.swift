@@ -88,7 +88,9 @@ package final class EventBoard: Sendable {
       let taken: [Envelope] = state.waiting.values.joined().filter { listener.matches($0.event) }
       for envelope in taken { envelope.holders = 1 }
       state.waiting = state.waiting.mapValues { $0.filter { $0.holders == 0 } }
-      return Effect { for envelope in taken.sorted(by: { $0.number < $1.number }) { self.hand(envelope, to: listener) } }
+      return Effect {
+        for envelope in taken.sorted(by: { $0.number < $1.number }) { self.hand(envelope, to: listener) }
+      }
     }
     guard let key else { return }
     listener.lifetime.onEnd { _ = self.serializer.withLock { $0.listeners.remove(key) } }
@@ -98,7 +100,9 @@ package final class EventBoard: Sendable {
     guard !state.isFinished, envelope.number > state.forgottenNumber else { return nil }
     let listeners: [Listener] = state.listeners.members.filter { !$0.lifetime.hasEnded && $0.matches(envelope.event) }
     envelope.holders += listeners.count
-    guard envelope.holders == 0 else { return Effect { for listener in listeners { self.hand(envelope, to: listener) } } }
+    guard envelope.holders == 0 else {
+      return Effect { for listener in listeners { self.hand(envelope, to: listener) } }
+    }
     let type: ObjectIdentifier = ObjectIdentifier(type(of: envelope.event))
     var line: [Envelope] = state.waiting.removeValue(forKey: type) ?? []
     line.insert(envelope, at: line.firstIndex { $0.number > envelope.number } ?? line.count)

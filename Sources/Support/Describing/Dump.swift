@@ -30,7 +30,9 @@ package struct Dump {
 
   /// An error's own description if it has one, and otherwise its type and contents.
   package static func describe(_ error: any Error) -> String {
-    if type(of: error) is any CustomStringConvertible.Type { return "\(error)".shortened(to: textLimit).escapedForDisplay }
+    if type(of: error) is any CustomStringConvertible.Type {
+      return "\(error)".shortened(to: textLimit).escapedForDisplay
+    }
     let contents: String = line(error)
     return contents.hasPrefix(".") ? "\(type(of: error))\(contents)" : contents
   }
@@ -75,7 +77,9 @@ package struct Dump {
 
   private func render(_ text: String) -> [String] {
     let lines: [String] = text.textLines
-    guard isSingleLine || lines.count == 1 else { return [#"""""#] + lines.map { "  " + $0.escapedForDisplay } + [#"""""#] }
+    guard isSingleLine || lines.count == 1 else {
+      return [#"""""#] + lines.map { "  " + $0.escapedForDisplay } + [#"""""#]
+    }
     let escaped: String = text.unicodeScalars.map { $0 == "\"" || $0 == "\\" ? "\\\($0)" : String($0) }.joined()
     return ["\"\(escaped.escapedForDisplay)\""]
   }

@@ -37,7 +37,11 @@ final class BackupRule: Sendable {
     case .record(let fields): fields.contains { $0.mayBeStorage || mayReplaceReferences($0.layout) }
     case .optional(let wrapped, _): mayReplaceReferences(wrapped)
     case .container(let type):
-      if case .array(let element, _) = type.storage { ValueLayout.of(element).mayStartChain } else { !(type is any SetAlgebra.Type) }
+      if case .array(let element, _) = type.storage {
+        ValueLayout.of(element).mayStartChain
+      } else {
+        !(type is any SetAlgebra.Type)
+      }
     default: layout.hidesChanges
     }
   }
@@ -75,9 +79,12 @@ struct Backup {
       }
     case .optional(let wrapped, let type):
       if type.hasValue(at: address) { make(at: address, wrapped, into: &backups) }
-    case .container(let type) where BufferWord.isUnique(at: address):
+    case .container(let type):
+      // Even if it is shared and a copy would be free, so that a test, which keeps old states, meets what an app does.
       if case .array(_, let count) = type.storage, count(address) > arrayLimit { return }
-      guard layout.backupRule.hasReadableValues else { return backups.append(Backup(copying: address, layout)) }
+      guard layout.backupRule.hasReadableValues, BufferWord.isUnique(at: address) else {
+        return backups.append(Backup(copying: address, layout))
+      }
       let buffer: WeakBuffer = WeakBuffer(object: address.load(as: AnyObject.self), word: address.load(as: Int.self))
       backups.append(Backup(address: address, layout: layout, contents: .buffer(buffer)))
     default:

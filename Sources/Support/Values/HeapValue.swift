@@ -49,7 +49,9 @@ package enum OperationsOn<Value>: ValueOperations {
   }
 
   @usableFromInline
-  package static func load(from address: UnsafeRawPointer) -> Any { address.assumingMemoryBound(to: Value.self).pointee }
+  package static func load(from address: UnsafeRawPointer) -> Any {
+    address.assumingMemoryBound(to: Value.self).pointee
+  }
 }
 
 /// A value of any type, at an address that stays the same.

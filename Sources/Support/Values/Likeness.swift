@@ -59,7 +59,9 @@ extension ValueLayout {
     var index: Int = 0
     while index < count && first != second {
       let end: Int = min(index + 64, count)
-      if Platform.bytesMatch(first + index * stride, second + index * stride, count: (end - index) * stride) { index = end }
+      if Platform.bytesMatch(first + index * stride, second + index * stride, count: (end - index) * stride) {
+        index = end
+      }
       while index < end {
         let likeness: Likeness = likeness(at: first + index * stride, second + index * stride)
         guard likeness == .identical || body(index, likeness) else { return }
@@ -115,13 +117,13 @@ extension ValueLayout {
   }
 
   private static func likeness(ofContents first: Any, to second: Any) -> Likeness {
-    func compare<Value>(_ first: Value) -> Likeness {
+    func compare<Value>(as _: Value.Type) -> Likeness {
       // Reflection follows an indirect enum by recursion, which must end before the stack does.
-      guard nesting.get() < 32, let second = second as? Value else { return .differentObjects }
+      guard nesting.get() < 32, let first = first as? Value, let second = second as? Value else { return .differentObjects }
       return nesting.withValue(nesting.get() + 1) { Likeness(first, second) }
     }
     guard type(of: first) == type(of: second) else { return .different }
-    return _openExistential(first, do: compare)
+    return _openExistential(type(of: first), do: compare)
   }
 
   private static let nesting: TaskLocal<Int> = TaskLocal(wrappedValue: 0)

@@ -48,7 +48,9 @@ package struct Snapshotter {
     switch layout.kind {
     case .record(let fields):
       for field in fields {
-        if field.mayBeStorage && backup(at: source + field.offset, field.layout) == nil { fidelity = max(fidelity, .uncertain) }
+        if field.mayBeStorage && backup(at: source + field.offset, field.layout) == nil {
+          fidelity = max(fidelity, .uncertain)
+        }
         copy(from: source + field.offset, to: destination + field.offset, field.layout)
       }
     case .optional(let wrapped, let type) where type.hasValue(at: source):
@@ -106,7 +108,9 @@ package struct Snapshotter {
   }
 
   private mutating func leaveEmpty(_ destination: UnsafeMutableRawPointer, _ type: any ValueContainer.Type) {
-    guard case .dictionary(_, let makeEmpty) = type.storage else { preconditionFailure("Only a dictionary goes missing.") }
+    guard case .dictionary(_, let makeEmpty) = type.storage else {
+      preconditionFailure("Only a dictionary goes missing.")
+    }
     let empty: HeapValue = makeEmpty()
     withExtendedLifetime(empty) { empty.operations.copy(from: empty.address, to: destination) }
     fidelity = .incomplete

@@ -4,11 +4,15 @@ package protocol ArrayContainer: ValueContainer, RangeReplaceableCollection, Mut
 }
 
 extension Array: ArrayContainer {
-  package func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result { withUnsafeBufferPointer(body) }
+  package func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result {
+    withUnsafeBufferPointer(body)
+  }
 }
 
 extension ContiguousArray: ArrayContainer {
-  package func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result { withUnsafeBufferPointer(body) }
+  package func withElements<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result {
+    withUnsafeBufferPointer(body)
+  }
 }
 
 extension ArrayContainer {
@@ -45,14 +49,15 @@ extension ArrayContainer {
     }
   }
 
-  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>? {
+  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>?
+  {
     let layout: ValueLayout = .of(Element.self)
     let edited: [Int] = base.offsets(differingFrom: changed)
     // A chain reaches one element. Anything more has assigned or rearranged the array.
     guard base.count == changed.count, edited.count == 1, let index = edited.first else {
       return try merge.replacement(of: base, by: changed, onto: self)
     }
-    guard let position = try position(of: base[index], formerlyAt: index, among: base.count, layout),
+    guard let position = try position(of: index, in: base, layout),
       let edit = try merge.edit(from: base[index], to: changed[index], onto: self[position], layout)
     else { return nil }
     return { edit(&$0[position]) }
@@ -64,24 +69,24 @@ extension ArrayContainer {
       other.withElements { theirs in
         guard let first = mine.baseAddress, let second = theirs.baseAddress else { return }
         ValueLayout.of(Element.self).forEachDifference(
-          between: first, second, count: Swift.min(mine.count, theirs.count), stride: MemoryLayout<Element>.stride, body)
+          between: first, second, count: Swift.min(mine.count, theirs.count), stride: MemoryLayout<Element>.stride, body
+        )
       }
     }
   }
 
-  /// Where an element is now; `nil` if it has been removed.
-  private func position(
-    of element: Element, formerlyAt index: Int, among formerCount: Int, _ layout: ValueLayout
-  ) throws(MergeConflict) -> Int? {
-    let matches: (Int) -> Bool = {
-      layout.identifiable == nil
-        ? layout.likeness(of: self[$0], to: element) == .identical : layout.haveSameID(self[$0], element)
+  /// Where the element that was at `index` in `base` is now; `nil` if it has been removed.
+  private func position(of index: Int, in base: Self, _ layout: ValueLayout) throws(MergeConflict) -> Int? {
+    let hasID: Bool = layout.identifiable != nil
+    let matches: (Element) -> Bool = {
+      hasID ? layout.haveSameID($0, base[index]) : layout.likeness(of: $0, to: base[index]) == .identical
     }
-    if indices.contains(index) && matches(index) { return index }
-    let candidates: [Int] = indices.filter(matches)
-    if candidates.count == 1 || (candidates.isEmpty && layout.identifiable != nil) { return candidates.first }
-    // With no id to go by, an element that was edited meanwhile is known only by its place.
-    guard count == formerCount else { throw MergeConflict() }
+    if indices.contains(index) && matches(self[index]) { return index }
+    let candidates: [Int] = indices.filter { matches(self[$0]) }
+    if candidates.isEmpty && hasID { return nil }
+    if candidates.count == 1 && base.count(where: matches) == 1 { return candidates.first }
+    // One that was edited meanwhile, or that has a twin, is known only by its place.
+    guard count == base.count else { throw MergeConflict() }
     return index
   }
 }
@@ -100,13 +105,16 @@ extension Dictionary: ValueContainer {
     return mapValues { snapshotter.snapshot(ofCopy: $0, layout) }
   }
 
-  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>? {
+  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>?
+  {
     let layout: ValueLayout = .of(Value?.self)
     var edits: [(key: Key, edit: Merge.Edit<Value?>)] = []
     for key in Array(base.keys) + changed.keys.filter({ base[$0] == nil }) {
       guard layout.likeness(of: base[key], to: changed[key]) != .identical else { continue }
       merge.changesDictionary = true
-      if let edit = try merge.edit(from: base[key], to: changed[key], onto: self[key], layout) { edits.append((key, edit)) }
+      if let edit = try merge.edit(from: base[key], to: changed[key], onto: self[key], layout) {
+        edits.append((key, edit))
+      }
     }
     return edits.isEmpty ? nil : { for (key, edit) in edits { edit(&$0[key]) } }
   }
@@ -125,7 +133,8 @@ extension Set: ValueContainer {
 
   package func snapshot(with snapshotter: inout Snapshotter) -> Self { self }
 
-  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>? {
+  package func edit(from base: Self, to changed: Self, in merge: inout Merge) throws(MergeConflict) -> Merge.Edit<Self>?
+  {
     guard base != changed else { return try merge.replacement(of: base, by: changed, onto: self) }
     return { $0 = $0.subtracting(base.subtracting(changed)).union(changed.subtracting(base)) }
   }

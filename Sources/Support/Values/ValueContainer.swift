@@ -59,6 +59,7 @@ package enum BufferWord {
     // A buffer from Objective-C is marked in the word's low or high bits, and is copied by any change.
     let word: UInt = address.load(as: UInt.self)
     guard word & 3 == 0, UInt64(word) >> 56 == 0 else { return false }
-    return isKnownUniquelyReferenced(&UnsafeMutableRawPointer(mutating: address).assumingMemoryBound(to: AnyObject.self).pointee)
+    return isKnownUniquelyReferenced(
+      &UnsafeMutableRawPointer(mutating: address).assumingMemoryBound(to: AnyObject.self).pointee)
   }
 }

@@ -58,7 +58,8 @@ public final class Schedule: Sendable {
   ) {
     explorer.addInvariant { [scheduler = clock.scheduler] in
       guard !holds() else { return true }
-      scheduler.fail(TestFailure("\(CallSite(fileID, line)): The invariant \"\(name.escapedForDisplay)\" does not hold."))
+      scheduler.fail(
+        TestFailure("\(CallSite(fileID, line)): The invariant \"\(name.escapedForDisplay)\" does not hold."))
       return false
     }
   }

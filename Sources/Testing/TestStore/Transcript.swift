@@ -27,8 +27,9 @@ final class Transcript<State: Sendable> {
   var events: [any Sendable] { entries.compactMap { if case .event(let event) = $0 { event } else { nil } } }
 
   func follow(_ engine: Engine) {
-    engine.observe(\State.self, startingWithCurrent: false, during: Lifetime(), origin: ObserverOrigin { "the test store" })
-    {
+    engine.observe(
+      \State.self, startingWithCurrent: false, during: Lifetime(), origin: ObserverOrigin { "the test store" }
+    ) {
       self.entries.append(.state($0))
     }
     engine.listen(during: Lifetime()) { event in

@@ -115,4 +115,25 @@ struct MiddlewareTests {
     #expect(await store.dispatch(Job { $0.reset(to: Model(count: 1)) }) == .finished)
     #expect(await failureText { try await store.finish() }.components(separatedBy: "Oops").count == 2)
   }
+
+  private struct Forwarding<Base: Interactor>: Interactor {
+    let base: Base
+
+    func onAction(_ action: Base.Action, store: isolated MutatingStore<Base.State, Base.Action>) async throws {
+      try await base.onAction(action, store: store)
+    }
+  }
+
+  @Test func itRunsOnceBehindAnInteractorThatForwardsToIt() async {
+    let inner = Runner<Model>().intercepted(by: Steward(name: "c", log: log)).intercepted(
+      by: Steward(name: "b", log: log))
+    let store = TestStore(
+      state: Model(), interactor: Forwarding(base: inner).intercepted(by: Steward(name: "a", log: log)))
+    #expect(await store.dispatch(Job("add") { $0.count += 1 }) == .finished)
+    #expect(log.values == ["a sees add", "b sees add", "c sees add", "c finished", "b finished", "a finished"])
+    let alone = TestStore(state: Model(), interactor: Forwarding(base: inner))
+    #expect(await alone.dispatch(Job("drop") { $0.count += 1 }) == .dropped)
+    #expect(await alone.dispatch(Job { _ in throw Oops() }) == .failed(Oops()))
+    #expect((store.count, alone.count, alone.takeIssues().count) == (1, 0, 1))
+  }
 }

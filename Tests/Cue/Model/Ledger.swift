@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// What handlers, observers and views report to a program's run, from any thread.
 final class Ledger: Sendable {

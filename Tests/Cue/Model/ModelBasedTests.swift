@@ -3,7 +3,8 @@ import Testing
 /// The steps for each kind of store. `CUE_STEPS=1000000 swift test -c release --filter ModelBased` is the long run.
 private let steps: Int = setting("CUE_STEPS", default: 6_000)
 
-@MainActor @Suite(.timeLimit(.minutes(2 + steps / 50_000)))
+@Suite(.timeLimit(.longForm("CUE_STEPS", perMinute: 10_000)))
+@MainActor
 struct ModelBasedTests {
   private static let length: Int = 100
 

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import CueTesting
 
 /// Runs one program on a store and on the reference model, and compares them after each step.

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// One dispatch of a script: its handler, and the means to steer and follow it from any thread.
 final class ScriptedAction: Sendable {

@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 import CueTesting
 
 /// The world in any of the three kinds of store.

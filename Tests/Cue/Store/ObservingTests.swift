@@ -3,27 +3,6 @@ import CueTesting
 import Observation
 import Testing
 
-/// Counts the times that a view reading through `read` would be redrawn.
-@MainActor
-final class View {
-  private(set) var redraws: Int = 0
-  private let read: @MainActor () -> Void
-
-  init(_ read: @escaping @MainActor () -> Void) {
-    self.read = read
-    draw()
-  }
-
-  private func draw() {
-    withObservationTracking(read) { [weak self] in
-      MainActor.assumeIsolated {
-        self?.redraws += 1
-        self?.draw()
-      }
-    }
-  }
-}
-
 @Suite(.timeLimit(.standard))
 @MainActor
 struct ObservingTests {
@@ -51,7 +30,9 @@ struct ObservingTests {
       store.observe(\.items) { calls.append("items \($0)") }, store.observe(\.isEven) { calls.append("even \($0)") },
       store.observe(\.isLoading) { calls.append("flag \($0)") },
     ]
-    let views: [View] = [View { _ = store.items }, View { _ = store.isEven }, View { _ = store.isLoading }]
+    let views: [View] = [
+      View { _ = store.items }, View { _ = store[comparing: \.isEven] }, View { _ = store.isLoading },
+    ]
     await store.dispatch(write.job)
     #expect(calls == ["items [1, 2]", "even true", "flag false", "flag true"])
     #expect(views.map(\.redraws) == [0, 0, 1])
@@ -60,7 +41,7 @@ struct ObservingTests {
 
   @Test func equalAssignmentsAreSilentAndInPlaceChangesAreNot() async {
     let store: ModelStore = makeStore()
-    let views: [View] = [View { _ = store.count }, View { _ = store.state }, View { _ = store.isEven }]
+    let views: [View] = [View { _ = store.count }, View { _ = store.state }, View { _ = store[comparing: \.isEven] }]
     await store.dispatch(Job { $0.count = 0 })
     #expect(views.map(\.redraws) == [0, 0, 0])
     await store.dispatch(Job { $0.count += 0 })

@@ -203,7 +203,7 @@ struct CancellationTests {
     #expect(store.text == "draft")
   }
 
-  @Test("Calling off an action in its caller's task ends its sleep, and leaves the caller uncancelled")
+  @Test("Calling off an awaited action ends its sleep, and leaves the caller uncancelled")
   func callersTaskIsSpared() async {
     let started: Latch = Latch()
     let store: ModelStore = makeStore()

@@ -170,13 +170,13 @@ struct OrderTests {
   }
 
   #if os(Linux) || os(macOS)
-    @Test func aRealOverlapTrapsWithTheCure() async {
+    @Test func usingTheStoreInsideUpdateTrapsWithTheCure() async {
       let result: ExitTest.Result? = await #expect(processExitsWith: .failure, observing: [\.standardErrorContent]) {
         let store: ModelStore = await makeStore(Model(items: [1]))
-        await store.dispatch(Job { store in store.items.removeAll { $0 == store.items.count } })
+        await store.dispatch(Job { store in store.update { $0.count = store.items.count } })
       }
       let message: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
-      #expect(message.contains("Read it into a constant"))
+      #expect(message.contains("Use the closure's argument"))
     }
   #endif
 
