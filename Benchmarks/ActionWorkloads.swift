@@ -4,7 +4,11 @@ import Cue
 var actionWorkloads: [Workload] {
   [
     Workload(
-      name: "Awaited action, one write", target: 4, count: 200_000,
+      name: "Awaited action, one write", target: 2, count: 100_000,
+      subject: { await awaitedActions(.increment, on: Store(state: Model(), interactor: Plain()), count: $0) },
+      baseline: ("a bare Task.immediate", immediateTasks)),
+    Workload(
+      name: "The same, against no task at all", count: 100_000,
       subject: { await awaitedActions(.increment, on: Store(state: Model(), interactor: Plain()), count: $0) },
       baseline: (
         "a hand-written async method",

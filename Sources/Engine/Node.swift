@@ -9,7 +9,7 @@ final class Node: @unchecked Sendable {
   @usableFromInline let runtime: Runtime
   @usableFromInline let state: StateStorage
   @usableFromInline let observers: ObserverGate = ObserverGate()
-  let feature: any Feature
+  @usableFromInline let feature: any Feature
   let startTask: TaskStarter
   /// Present if the actions have identifiers, or once an effect has run.
   @exclusivity(unchecked) var keyedTasks: KeyedTasks?

@@ -15,7 +15,9 @@ extension Store {
   /// Runs an action and waits for it. Cancelling the calling task cancels the handler, and fences nothing.
   @inlinable @inline(__always) @discardableResult
   public func dispatch(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) async -> ActionOutcome {
-    await engine.submitAndWait(engine.makeRun(action, site: CallSite(fileID, line)), from: nil)
+    let run: RunToken = engine.makeRun(action, site: CallSite(fileID, line))
+    engine.submit(run, from: nil, isAwaited: true)
+    return run.hasFinishedPlainly ? .finished : await run.outcomeForCaller()
   }
 
   /// Starts an action, as the plain `dispatch` does, and returns the means to cancel or await it.

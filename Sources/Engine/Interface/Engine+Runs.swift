@@ -31,10 +31,8 @@ extension Engine {
   }
 
   /// Submits a run, and waits for its outcome.
-  @inlinable @inline(__always)
   package nonisolated(nonsending) func submitAndWait(_ token: RunToken, from sender: RunToken?) async -> ActionOutcome {
     submit(token, from: sender, isAwaited: true)
-    if let outcome = token.outcomeOfRun { return outcome }
     return await token.outcomeForCaller(awaiter: sender)
   }
 

@@ -52,7 +52,7 @@ package struct Engine: Sendable {
   @inlinable package var executor: UnownedSerialExecutor { node.runtime.executor }
   package var host: any Host { node.runtime.host }
   package var timekeeper: any Timekeeper { node.runtime.timekeeper }
-  @usableFromInline package var feature: any Feature { node.feature }
+  @inlinable package var feature: any Feature { node.feature }
 
   /// Whether the store has been released, or the child removed.
   package var isClosed: Bool { node.status.isClosed }

@@ -61,10 +61,8 @@ package struct RunToken: Sendable, Equatable {
   package var isCancelledByCaller: Bool { run.signal.isCancelledByCaller }
   package var hasEnded: Bool { run.signal.outcome != nil }
 
-  /// The outcome, if the run has ended and was not turned away.
-  @usableFromInline package var outcomeOfRun: ActionOutcome? {
-    if case .dropped = run.signal.outcome { nil } else { run.signal.outcome }
-  }
+  /// Whether its handler has returned, with nothing else to tell. Waiting for that outcome would cost two hops.
+  @inlinable package var hasFinishedPlainly: Bool { run.signal.hasFinishedPlainly }
 
   /// The store's clock, which slows this run down if it loops after it has been called off.
   package var clock: StoreClock { StoreClock(timekeeper: run.runtime.timekeeper, brake: run) }

@@ -64,7 +64,8 @@ struct Dispatcher {
     run.serial = runtime.nextSerial()
     run.node = node
     node.runs.add(run)
-    if run.kind == .effect && node.keyedTasks == nil { node.keyedTasks = KeyedTasks() }
+    guard node.keyedTasks != nil || run.kind == .effect else { return }
+    if node.keyedTasks == nil { node.keyedTasks = KeyedTasks() }
     node.keyedTasks?.enter(run)
     run.state.outlivesStore = run.state.runsUntilFinished
   }
@@ -75,9 +76,14 @@ struct Dispatcher {
       && !runtime.writes.isOpen && runtime.drain.canStartOutOfTurn
   }
 
+  @inline(__always)
   private func applyPolicy(to run: Run) {
     guard run.state.phase == .arriving else { return }
     guard run.kind != .middlewareChain, let queue = run.membership?.queue else { return launch(run) }
+    applyPolicy(to: run, in: queue)
+  }
+
+  private func applyPolicy(to run: Run, in queue: KeyQueue) {
     switch queue.admission(of: run) {
     case .start:
       queue.hold(for: run)
@@ -115,6 +121,7 @@ struct Dispatcher {
     launch(leader)
   }
 
+  @inline(__always)
   private func launch(_ run: Run) {
     if runtime.isRecording && run.signal.isLive { Recorder(node: node).recordStart(of: run) }
     guard run.signal.isLive else {

@@ -23,6 +23,7 @@ struct RunRegistry {
 
   @inline(__always)
   mutating func remove(_ run: Run) {
+    if run.neighbours.older == nil && run.neighbours.newer == nil && newest === run { return newest = nil }
     let neighbours: Neighbours = exchange(&run.neighbours, with: Neighbours())
     neighbours.older?.neighbours.newer = neighbours.newer
     if let newer = neighbours.newer {

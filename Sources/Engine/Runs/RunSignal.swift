@@ -30,6 +30,7 @@ struct RunSignal: ~Copyable, Sendable {
   /// Whether the run may still write.
   @inlinable @inline(__always)
   var isLive: Bool { flags.load(ordering: .relaxed) & (Flag.revoked | Flag.resolved) == 0 }
+  @inlinable var hasFinishedPlainly: Bool { flags.load(ordering: .acquiring) == Flag.resolved }
   var isRevoked: Bool { has(Flag.revoked) }
   var isCancelledByCaller: Bool { has(Flag.cancelledByCaller) }
   /// Whether nothing has happened to the run, and no other thread has dealings with it.

@@ -23,7 +23,7 @@ struct DrainState {
 
   private(set) var phase: Phase = .idle
   /// How many handlers are in their first stretch, one inside another.
-  private var launchDepth: UInt8 = 0
+  @usableFromInline private(set) var launchDepth: UInt8 = 0
   /// False only if nothing is pending.
   @usableFromInline private(set) var hasWork: Bool = false
 
@@ -35,7 +35,7 @@ struct DrainState {
   /// Whether all that a start could be waiting for is other starts.
   var canStartOutOfTurn: Bool { phase <= .starting }
   var isInsideObserver: Bool { phase >= .delivering }
-  var isInsideFirstStretch: Bool { launchDepth > 0 }
+  @inlinable var isInsideFirstStretch: Bool { launchDepth > 0 }
 
   /// Returns the phase to give to `end`.
   mutating func begin(_ new: Phase) -> Phase { exchange(&phase, with: max(phase, new)) }

@@ -58,16 +58,15 @@ extension Runtime {
   func scheduleCommit(of node: Node, by accessor: Accessor) {
     let pending: PendingWork = pending
     pending.feedback.noteWork()
-    if let run = accessor.run {
-      pending.feedbackRound = run.feedbackRound
-    } else if !drain.isInsideObserver {
-      pending.feedbackRound = 0
+    switch accessor {
+    case .handle(let token), .cleanUp(let token): pending.feedbackRound = token.run.feedbackRound
+    case .binding, .store, .parent: if !drain.isInsideObserver { pending.feedbackRound = 0 }
     }
     if !exchange(&node.status.awaitsCommit, with: true) { pending.queues.commits.append(node) }
     drain.workWasAdded()
   }
 
-  func schedule(_ delivery: Delivery) {
+  func schedule(_ delivery: consuming Delivery) {
     let pending: PendingWork = pending
     pending.queues.deliveries.append((delivery, pending.feedback.generation))
     drain.workWasAdded()

@@ -59,6 +59,7 @@ final class Runtime: @unchecked Sendable {
   var isRecording: Bool { log != nil }
   var isReleased: Bool { released.load(ordering: .relaxed) }
 
+  @inline(__always)
   var pending: PendingWork {
     if let existingPending { return existingPending }
     let made: PendingWork = PendingWork()

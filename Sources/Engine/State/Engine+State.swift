@@ -22,32 +22,21 @@ extension Engine {
     return address(toRead: .whole(of: State.self), of: nil, by: token?.run).assumingMemoryBound(to: State.self).pointee
   }
 
-  /// A field. A change in place gets a copy where that costs nothing, and otherwise the field itself, on ``Loan``.
+  /// A field. ChangeInPlace.swift has what `_modify` does.
   @inlinable
   package subscript<State, Value>(keyPath: WritableKeyPath<State, Value>, by accessor: Accessor) -> Value {
     @inline(__always) get { read(keyPath, by: accessor.fencedRun.map(RunToken.init)) }
-    @inline(__always) nonmutating set { store(newValue, at: keyPath, isAssignment: true, by: accessor) }
+    @inline(__always) nonmutating set {
+      let range: ByteRange? = ByteRange(keyPath)
+      if storePlainly(newValue, in: range, by: accessor) { return }
+      store(newValue, at: keyPath, storedIn: range, kind: .replacing, by: accessor)
+    }
     @inline(__always) nonmutating _modify {
-      // A key path that is not stored goes through a getter and a setter in any case.
-      if !_isPOD(Value.self), ByteRange(keyPath) != nil {
-        let loan: Loan = .begin(FieldWrite(keyPath, kind: .inPlace), in: node, by: accessor)
-        defer { loan.end(in: node) }
-        yield &loan.value[as: Value.self]
-      } else {
-        let (original, mark): (Value, OpenWrites.Mark) = node.enter {
-          (self[keyPath, by: accessor], node.runtime.writes.beginChange())
-        }
-        var changed: Value = original
-        defer {
-          if node.runtime.writes.endChange(mark) {
-            store(changed, at: keyPath, isAssignment: false, by: accessor)
-          } else {
-            LateChange(node: node, write: FieldWrite(keyPath, kind: .inPlace), accessor: accessor)
-              .apply(from: original, to: changed, at: keyPath)
-          }
-        }
-        yield &changed
-      }
+      let range: ByteRange? = ByteRange(keyPath)
+      // Only an accessor with a single `yield` is inlined.
+      let change: ChangeInPlace<Value> = beginChange(keyPath, storedIn: range, by: accessor)
+      defer { end(change, at: keyPath, storedIn: range, by: accessor) }
+      yield &change.value.pointee
     }
   }
 
@@ -56,11 +45,12 @@ extension Engine {
   package subscript<State>(whole _: State.Type, by accessor: Accessor) -> State {
     @inline(__always) get { readState(by: accessor.fencedRun.map(RunToken.init)) }
     @inline(__always) nonmutating set {
-      store(newValue, in: .whole(of: State.self), keyPath: nil, isAssignment: true, by: accessor)
+      if storePlainly(newValue, in: .whole(of: State.self), by: accessor) { return }
+      store(newValue, in: .whole(of: State.self), keyPath: nil, kind: .replacing, by: accessor)
     }
     @inline(__always) nonmutating _modify {
       let loan: Loan = .begin(FieldWrite(whole: State.self), in: node, by: accessor)
-      defer { loan.end(in: node) }
+      defer { loan.end() }
       yield &loan.value[as: State.self]
     }
   }
@@ -79,7 +69,7 @@ extension Engine {
   package func change<State, Value>(
     _ keyPath: WritableKeyPath<State, Value>, by accessor: Accessor, _ body: (inout Value) -> Void
   ) {
-    StateAccess(node: node).write(FieldWrite(keyPath, kind: .inPlace), by: accessor) {
+    StateAccess(node: node).write(FieldWrite(keyPath, storedIn: ByteRange(keyPath), kind: .inPlace), by: accessor) {
       body(&$0.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath])
     }
   }
@@ -96,15 +86,47 @@ extension Engine {
     return access.isPlainRead(by: run) ? node.state.address : access.prepareRead(range, of: keyPath(), by: run)
   }
 
+  /// Writes a stored field that concerns no one else. Returns false, with nothing done, for any other.
   @inlinable @inline(__always)
+  func storePlainly<Value>(_ value: Value, in range: ByteRange?, by accessor: Accessor) -> Bool {
+    guard let range, StateAccess(node: node).isPlainWrite(to: range, by: accessor) else { return false }
+    node.enter { (node.state.address + range.start).assumingMemoryBound(to: Value.self).pointee = value }
+    return true
+  }
+
+  /// An announced write to a field.
+  @inlinable @inline(never)
   func store<State, Value>(
-    _ value: Value, at keyPath: WritableKeyPath<State, Value>, isAssignment: Bool, by accessor: Accessor
+    _ value: Value, at keyPath: WritableKeyPath<State, Value>, storedIn range: ByteRange?, kind: FieldWrite.Kind,
+    by accessor: Accessor
   ) {
-    if let range = ByteRange(keyPath) {
-      return store(value, in: range, keyPath: keyPath, isAssignment: isAssignment, by: accessor)
+    guard let range else { return store(value, throughSetter: keyPath, kind: kind, by: accessor) }
+    store(value, in: range, keyPath: keyPath, kind: kind, by: accessor)
+  }
+
+  /// An announced write to a stored field, or to the whole state.
+  @inlinable @inline(__always)
+  func store<Value>(_ value: Value, in range: ByteRange, keyPath: AnyKeyPath?, kind: FieldWrite.Kind, by accessor: Accessor) {
+    let access: StateAccess = StateAccess(node: node)
+    var kind: FieldWrite.Kind = kind
+    if kind == .replacing && access.needsComparison(range, by: accessor) {
+      let old: UnsafeMutableRawPointer = access.prepareRead(range, of: keyPath, by: nil) + range.start
+      kind = withUnsafePointer(to: value) { StateAccess.kind(ofAssigning: $0, over: old, as: Value.self, isStored: true) }
     }
-    var write: FieldWrite = FieldWrite(keyPath, kind: isAssignment ? .replacing : .inPlace)
-    if isAssignment && StateAccess(node: node).needsComparison(write.range, by: accessor) {
+    let write: FieldWrite = FieldWrite(range: range, keyPath: keyPath, isStored: true, valueType: Value.self, kind: kind)
+    guard _isPOD(Value.self) else {
+      return access.write(write, by: accessor) { ($0 + range.start).assumingMemoryBound(to: Value.self).pointee = value }
+    }
+    // Replacing plain data runs no `deinit`, so nothing can come in between.
+    node.enter { (access.prepare(write, by: accessor).address + range.start).assumingMemoryBound(to: Value.self).pointee = value }
+  }
+
+  @usableFromInline
+  func store<State, Value>(
+    _ value: Value, throughSetter keyPath: WritableKeyPath<State, Value>, kind: FieldWrite.Kind, by accessor: Accessor
+  ) {
+    var write: FieldWrite = FieldWrite(keyPath, storedIn: nil, kind: kind)
+    if kind == .replacing && StateAccess(node: node).needsComparison(write.range, by: accessor) {
       write.kind = withUnsafePointer(to: read(keyPath, by: nil)) { old in
         withUnsafePointer(to: value) { StateAccess.kind(ofAssigning: $0, over: old, as: Value.self, isStored: false) }
       }
@@ -113,35 +135,13 @@ extension Engine {
       $0.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath] = value
     }
   }
-
-  @inlinable @inline(__always)
-  func store<Value>(
-    _ value: Value, in range: ByteRange, keyPath: @autoclosure () -> AnyKeyPath?, isAssignment: Bool,
-    by accessor: Accessor
-  ) {
-    let access: StateAccess = StateAccess(node: node)
-    if access.isPlainWrite(to: range, by: accessor) {
-      return node.enter { (node.state.address + range.start).assumingMemoryBound(to: Value.self).pointee = value }
-    }
-    var write: FieldWrite = FieldWrite(
-      range: range, keyPath: keyPath(), isStored: true, valueType: Value.self,
-      kind: isAssignment ? .replacing : .inPlace)
-    if isAssignment && access.needsComparison(range, by: accessor) {
-      let old: UnsafeMutableRawPointer = access.prepareRead(range, of: keyPath(), by: nil) + range.start
-      write.kind = withUnsafePointer(to: value) {
-        StateAccess.kind(ofAssigning: $0, over: old, as: Value.self, isStored: true)
-      }
-    }
-    access.write(write, by: accessor) { ($0 + range.start).assumingMemoryBound(to: Value.self).pointee = value }
-  }
 }
 
 extension FieldWrite {
   @inlinable @inline(__always)
-  init<State, Value>(_ keyPath: KeyPath<State, Value>, kind: Kind) {
+  init<State, Value>(_ keyPath: KeyPath<State, Value>, storedIn range: ByteRange?, kind: Kind) {
     self.init(
-      range: .reached(by: keyPath), keyPath: keyPath, isStored: ByteRange(keyPath) != nil, valueType: Value.self,
-      kind: kind)
+      range: range ?? .whole(of: State.self), keyPath: keyPath, isStored: range != nil, valueType: Value.self, kind: kind)
   }
 
   /// A change in place of the whole state.

@@ -2,18 +2,10 @@ import CueObservation
 import CueSupport
 
 /// A change in place that has ended after others have used, and may have written, the field that it began with.
-@usableFromInline
 struct LateChange {
   let node: Node
   let write: FieldWrite
   let accessor: Accessor
-
-  @usableFromInline
-  init(node: Node, write: FieldWrite, accessor: Accessor) {
-    self.node = node
-    self.write = write
-    self.accessor = accessor
-  }
 
   /// Merges the change into a stored field. Both addresses hold values of the field's type.
   func apply(from original: UnsafeRawPointer, to changed: UnsafeRawPointer, with merge: inout Merge) {
@@ -26,7 +18,6 @@ struct LateChange {
   }
 
   /// Merges the change into any key path. A setter runs once, on the merged value.
-  @usableFromInline
   func apply<State, Value>(from original: Value, to changed: Value, at keyPath: WritableKeyPath<State, Value>) {
     node.enter {
       var merge: Merge = Merge()

@@ -15,8 +15,8 @@ final class Loan {
   }
 
   @usableFromInline let value: MovedValue
-  unowned(unsafe) let node: Node
-  /// The field's memory: in the node's state or in its run's private copy, both of which `accessor` or its user holds.
+  let node: Node
+  /// The field's memory: in the node's state or in its run's private copy, both of which this holds.
   private let home: UnsafeMutableRawPointer
   private let privateCopy: HeapValue?
   private let write: FieldWrite
@@ -34,7 +34,7 @@ final class Loan {
     privateCopy = target.privateCopy
     home = target.address + write.range.start
     value = MovedValue(from: home, .of(write.valueType))
-    mark = node.runtime.writes.beginChange()
+    mark = node.runtime.writes.beginChange(in: node.runtime.currentTask)
     node.runtime.writes.add(self, of: write.range.offset(by: target.address))
     node.runtime.watchForSuspension()
   }
@@ -53,7 +53,7 @@ final class Loan {
   }
 
   @usableFromInline
-  func end(in node: Node) {
+  func end() {
     node.enter {
       switch phase {
       case .out: moveBack()

@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 /// The writes that have begun and not ended. While there is one, no observer is called and no action starts.
 ///
@@ -35,13 +36,9 @@ struct OpenWrites {
   @inlinable @inline(__always) var isOpen: Bool { changeCount | exclusiveCount != 0 }
   @inlinable @inline(__always) var hasOpenChanges: Bool { changeCount != 0 }
 
-  /// Tells tasks apart for as long as they live. It is 0 outside any, where nothing can suspend.
   @inlinable @inline(__always)
-  static var currentTask: UInt { withUnsafeCurrentTask { task in task.map { unsafeBitCast($0, to: UInt.self) } ?? 0 } }
-
-  @inlinable @inline(__always)
-  mutating func beginChange() -> Mark {
-    task = Self.currentTask
+  mutating func beginChange(in task: UInt) -> Mark {
+    self.task = task
     changeCount += 1
     return now
   }
@@ -104,9 +101,19 @@ struct OpenWrites {
 }
 
 extension Runtime {
+  /// Tells the tasks that may have a change open apart. It is 0 where there is no need to: outside any task nothing can
+  /// suspend, and `runFirstStretch` sees for itself when a first stretch has.
+  @inlinable @inline(__always)
+  var currentTask: UInt { drain.isInsideFirstStretch ? 0 : Self.addressOfCurrentTask() }
+
+  @usableFromInline
+  static func addressOfCurrentTask() -> UInt {
+    withUnsafeCurrentTask { task in task.map { unsafeBitCast($0, to: UInt.self) } ?? 0 }
+  }
+
   @usableFromInline
   func setAsideChangesOfOtherTasks() {
-    if writes.task != OpenWrites.currentTask { setAsideOpenChanges() }
+    if writes.task != currentTask { setAsideOpenChanges() }
   }
 
   func setAsideOpenChanges() {
@@ -117,8 +124,7 @@ extension Runtime {
 
   /// Sees to it that the open changes are set aside if they suspend, before anything can resume them.
   func watchForSuspension() {
-    // The end of a first stretch looks for itself.
-    guard writes.hasOpenChanges, writes.task != 0, !drain.isInsideFirstStretch, !writes.isCheckScheduled else { return }
+    guard writes.hasOpenChanges, writes.task != 0, !writes.isCheckScheduled else { return }
     writes.isCheckScheduled = true
     host.afterCurrentJob { [self] in
       writes.isCheckScheduled = false

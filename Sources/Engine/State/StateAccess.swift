@@ -5,9 +5,10 @@ import CueSupport
 @usableFromInline
 struct StateAccess {
   /// The state that a write goes to.
+  @usableFromInline
   struct Target {
-    let address: UnsafeMutableRawPointer
-    /// Set if that is not the real state.
+    @usableFromInline let address: UnsafeMutableRawPointer
+    /// Set if that is not the real state. The run holds it too.
     let privateCopy: HeapValue?
   }
 
@@ -58,9 +59,13 @@ struct StateAccess {
   }
 
   /// Applies the fence to a write that is about to begin, and announces it.
+  @usableFromInline
   func prepare(_ write: FieldWrite, by accessor: Accessor) -> Target {
     let runtime: Runtime = node.runtime
-    let copy: HeapValue? = accessor.fencedRun.flatMap(Fence(node: node).privateCopy)
+    var copy: HeapValue?
+    if case .handle(let token) = accessor, !token.isLive || runtime.isReleased {
+      copy = Fence(node: node).privateCopy(for: token.run)
+    }
     let target: Target = Target(address: copy?.address ?? node.state.address, privateCopy: copy)
     if runtime.writes.isOpen {
       runtime.writes.noteWrite()

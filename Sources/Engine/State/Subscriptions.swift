@@ -50,14 +50,14 @@ struct Subscriptions {
       return false
     }
     node.copyInChildren()
-    observers.updateSubscriptions(deliver: node.runtime.schedule)
+    observers.updateSubscriptions { node.runtime.schedule($0) }
     return true
   }
 
   /// Ends every subscription, now and later.
   func finish() {
     update()
-    node.observers.made.finish(deliver: node.runtime.schedule)
+    node.observers.made.finish { node.runtime.schedule($0) }
   }
 
   func updateMask() {

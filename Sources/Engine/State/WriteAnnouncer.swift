@@ -11,11 +11,11 @@ struct WriteAnnouncer {
 
   func announce(_ write: FieldWrite, by accessor: Accessor) {
     guard node.observers.mayConcern(write.range) else { return }
+    let observers: FieldObservers? = node.observers.existing
     if write.stage.hasOldValues {
-      Subscriptions(node: node).update()
+      if observers?.hasPendingSubscriptions == true { Subscriptions(node: node).update() }
       node.copyInChildren(within: write.range)
     }
-    let observers: FieldObservers? = node.observers.existing
     var needsCommit: Bool = false
     if !accessor.isParent {
       if let link = node.attachment?.link {
@@ -54,7 +54,7 @@ struct WriteAnnouncer {
     if node.pendingRecord != nil { Recorder(node: node).recordWrite() }
     guard let observers = node.observers.existing else { return }
     observers.commit { runtime.schedule($0) }
-    Subscriptions(node: node).updateMask()
+    if observers.mask != node.observers.observedBytesMask.load(ordering: .relaxed) { Subscriptions(node: node).updateMask() }
   }
 
   /// A change in place always tells, and a view must drop an edit that a setter has refused.

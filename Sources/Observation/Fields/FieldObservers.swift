@@ -100,7 +100,11 @@ package final class FieldObservers: @unchecked Sendable {
       shared.pending = [:]
       return Array(exchange(&shared.channels, with: [:]).values)
     }
-    for channel in channels { deliver(channel.finish()) }
+    for channel in channels {
+      deliver(channel.finish())
+      // What it has been told of already is still delivered.
+      watchList.deactivate(channel.watcher)
+    }
   }
 
   // MARK: Views
@@ -142,14 +146,14 @@ package final class FieldObservers: @unchecked Sendable {
 
   /// Captures the values that the noted writes changed. No write may be open.
   package func commit(deliver: (Delivery) -> Void) {
-    while let entry = watchList.nextTouched() {
-      if !entry.watcher.progress.isActive { entry.watcher.progress.verdict = .unchanged }
-      let verdict: Watcher.Verdict = entry.watcher.conclude()
-      let isView: Bool = type(of: entry.audience) == Beacon.self
+    while let watcher = watchList.nextTouched() {
+      let verdict: Watcher.Verdict = watcher.conclude()
+      guard let audience = watcher.audience else { continue }
+      let isView: Bool = type(of: audience) == Beacon.self
       guard verdict == .changed || (verdict == .equalValue && !isView) else { continue }
-      deliver(entry.audience.announce(isEqualValue: verdict == .equalValue))
+      deliver(audience.announce(isEqualValue: verdict == .equalValue))
       // A view that is still being drawn starts to listen only afterwards, and must hear of the next change.
-      if isView && !probe.isTracking { disarm(entry.watcher) }
+      if isView && !probe.isTracking { disarm(watcher) }
     }
     watchList.sweep()
   }
@@ -165,7 +169,7 @@ package final class FieldObservers: @unchecked Sendable {
   }
 
   private func activate(_ watcher: Watcher, for audience: any Audience) {
-    guard !watcher.progress.isActive else { return }
+    guard !watcher.isActive else { return }
     if watcher.range == nil { watcher.keepOldValue() }
     watchList.activate(watcher, for: audience)
   }

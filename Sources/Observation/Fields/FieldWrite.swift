@@ -18,6 +18,7 @@ package struct FieldWrite {
   }
 
   /// How far the write has got. One that cannot suspend is announced once, just before it happens.
+  @usableFromInline
   package enum Stage {
     /// It is about to happen.
     case imminent
@@ -33,19 +34,20 @@ package struct FieldWrite {
   /// The bytes that it may change: the whole state, for a key path that is not stored.
   @usableFromInline package var range: ByteRange
   /// `nil` for the whole state. In generic code, `\.self` would be built anew at each use.
-  package var keyPath: AnyKeyPath?
+  @usableFromInline package var keyPath: AnyKeyPath?
   /// False if it goes through a getter and a setter.
-  package let isStored: Bool
-  package let valueType: Any.Type
+  @usableFromInline package let isStored: Bool
+  @usableFromInline package let valueType: Any.Type
   @usableFromInline package var kind: Kind
-  package var stage: Stage = .imminent
+  @usableFromInline package var stage: Stage
 
-  @usableFromInline
+  @inlinable
   package init(range: ByteRange, keyPath: AnyKeyPath?, isStored: Bool, valueType: Any.Type, kind: Kind) {
     self.range = range
     self.keyPath = keyPath
     self.isStored = isStored
     self.valueType = valueType
     self.kind = kind
+    stage = .imminent
   }
 }

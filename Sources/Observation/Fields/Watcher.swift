@@ -17,8 +17,6 @@ final class Watcher {
     var verdict: Verdict = .unchanged
     /// Whether it is among those that the next commit looks at.
     var isTouched: Bool = false
-    /// Whether anyone is listening.
-    var isActive: Bool = false
     /// Whether it is among those that writes are checked against. One that is no longer active goes at the next sweep.
     var isListed: Bool = false
   }
@@ -28,6 +26,8 @@ final class Watcher {
   let range: ByteRange?
   let valueType: Any.Type
   @exclusivity(unchecked) var progress: Progress = Progress()
+  /// `nil` while no one is listening, which also ends the cycle with a channel.
+  @exclusivity(unchecked) var audience: (any Audience)?
   /// Held between writes only for a computed property, so that a stored collection stays uniquely referenced.
   @exclusivity(unchecked) private var oldValue: HeapValue?
   private lazy var layout: ValueLayout = .of(valueType)
@@ -37,6 +37,8 @@ final class Watcher {
     range = field.range
     valueType = Value.self
   }
+
+  var isActive: Bool { audience != nil }
 
   func verdict(on write: FieldWrite) -> Verdict {
     guard write.kind != .identicalValue else { return .unchanged }
@@ -57,6 +59,7 @@ final class Watcher {
   func conclude() -> Verdict {
     let verdict: Verdict = exchange(&progress.verdict, with: .unchanged)
     progress.isTouched = false
+    guard isActive else { return .unchanged }
     guard range == nil else {
       defer { oldValue = nil }
       return verdict == .needsComparison ? compare(with: field.copyValue()) : verdict
