@@ -40,6 +40,8 @@ public struct Intercepted<Base: Interactor>: Interactor {
   public func onAction(_ action: Base.Action, store: isolated MutatingStore<Base.State, Base.Action>) async throws {
     guard !store.hasRun(chain) else { return try await base.onAction(action, store: store) }
     let outcome: ActionOutcome = await store.pass(action, through: chain.own[...]) { action, store in
+      // As in the store's own chain, an action that has been called off is not passed on.
+      guard store.token.isLive else { return await store.token.refuseToPassOn() }
       do { try await base.onAction(action, store: store) } catch { return ActionOutcome(error) }
       return .finished
     }

@@ -67,6 +67,12 @@ package struct RunToken: Sendable, Equatable {
   /// The store's clock, which slows this run down if it loops after it has been called off.
   package var clock: StoreClock { StoreClock(timekeeper: run.runtime.timekeeper, brake: run) }
 
+  /// The outcome for middleware that tries again after its run has been called off. It slows a loop of that down.
+  package nonisolated(nonsending) func refuseToPassOn() async -> ActionOutcome {
+    await run.apply()
+    return .dropped
+  }
+
   /// Passes a waiting caller's cancellation on. It fences nothing.
   package func cancelForCaller() {
     run.cancelForCaller()

@@ -106,19 +106,28 @@ extension Engine {
 
   /// An announced write to a stored field, or to the whole state.
   @inlinable @inline(__always)
-  func store<Value>(_ value: Value, in range: ByteRange, keyPath: AnyKeyPath?, kind: FieldWrite.Kind, by accessor: Accessor) {
+  func store<Value>(
+    _ value: Value, in range: ByteRange, keyPath: AnyKeyPath?, kind: FieldWrite.Kind, by accessor: Accessor
+  ) {
     let access: StateAccess = StateAccess(node: node)
     var kind: FieldWrite.Kind = kind
     if kind == .replacing && access.needsComparison(range, by: accessor) {
       let old: UnsafeMutableRawPointer = access.prepareRead(range, of: keyPath, by: nil) + range.start
-      kind = withUnsafePointer(to: value) { StateAccess.kind(ofAssigning: $0, over: old, as: Value.self, isStored: true) }
+      kind = withUnsafePointer(to: value) {
+        StateAccess.kind(ofAssigning: $0, over: old, as: Value.self, isStored: true)
+      }
     }
-    let write: FieldWrite = FieldWrite(range: range, keyPath: keyPath, isStored: true, valueType: Value.self, kind: kind)
+    let write: FieldWrite = FieldWrite(
+      range: range, keyPath: keyPath, isStored: true, valueType: Value.self, kind: kind)
     guard _isPOD(Value.self) else {
-      return access.write(write, by: accessor) { ($0 + range.start).assumingMemoryBound(to: Value.self).pointee = value }
+      return access.write(write, by: accessor) {
+        ($0 + range.start).assumingMemoryBound(to: Value.self).pointee = value
+      }
     }
     // Replacing plain data runs no `deinit`, so nothing can come in between.
-    node.enter { (access.prepare(write, by: accessor).address + range.start).assumingMemoryBound(to: Value.self).pointee = value }
+    node.enter {
+      (access.prepare(write, by: accessor).address + range.start).assumingMemoryBound(to: Value.self).pointee = value
+    }
   }
 
   @usableFromInline
@@ -141,7 +150,8 @@ extension FieldWrite {
   @inlinable @inline(__always)
   init<State, Value>(_ keyPath: KeyPath<State, Value>, storedIn range: ByteRange?, kind: Kind) {
     self.init(
-      range: range ?? .whole(of: State.self), keyPath: keyPath, isStored: range != nil, valueType: Value.self, kind: kind)
+      range: range ?? .whole(of: State.self), keyPath: keyPath, isStored: range != nil, valueType: Value.self,
+      kind: kind)
   }
 
   /// A change in place of the whole state.

@@ -11,7 +11,7 @@ final class Loan {
     /// The field's memory is uninitialised.
     case out
     /// The field's memory has been filled with a copy of `original`.
-    case setAside(original: HeapValue, Snapshotter.Fidelity)
+    case setAside(original: HeapValue, Snapshotter.Doubts)
   }
 
   @usableFromInline let value: MovedValue
@@ -47,9 +47,9 @@ final class Loan {
 
   func setAside() {
     guard case .out = phase else { return assertionFailure("A loan is set aside once.") }
-    let (original, fidelity): (HeapValue, Snapshotter.Fidelity) = value.snapshot()
+    let (original, doubts): (HeapValue, Snapshotter.Doubts) = value.snapshot()
     original.operations.copy(from: original.address, to: home)
-    phase = .setAside(original: original, fidelity)
+    phase = .setAside(original: original, doubts)
   }
 
   @usableFromInline
@@ -57,7 +57,7 @@ final class Loan {
     node.enter {
       switch phase {
       case .out: moveBack()
-      case .setAside(let original, let fidelity): merge(from: original, fidelity)
+      case .setAside(let original, let doubts): merge(from: original, doubts)
       }
       node.runtime.writes.endChange(mark)
     }
@@ -72,18 +72,20 @@ final class Loan {
     WriteAnnouncer(node: node).announce(done, by: accessor)
   }
 
-  private func merge(from original: HeapValue, _ fidelity: Snapshotter.Fidelity) {
+  private func merge(from original: HeapValue, _ doubts: Snapshotter.Doubts) {
     // What the snapshot lacks is only in the changed value, so that has to land even if the run has been called off.
-    let mustLand: Bool = fidelity == .incomplete && privateCopy == nil
+    let mustLand: Bool = doubts.contains(.missingContents) && privateCopy == nil
     let writer: Accessor = mustLand ? accessor.run.map { .cleanUp(RunToken($0)) } ?? accessor : accessor
     let didSuspend: Bool = !node.runtime.writes.isStillOpen(mark)
     var merge: Merge = Merge()
     withExtendedLifetime(original) {
       let late: LateChange = LateChange(node: node, write: write, accessor: writer)
       late.apply(from: original.address, to: value.address, with: &merge)
-      guard didSuspend, fidelity != .exact else { return }
+      guard didSuspend else { return }
       // A change that cannot be seen may have gone through storage that the state shares.
-      if merge.changesDictionary || value.layout.likeness(at: original.address, value.address) == .identical {
+      let isUnseen: Bool =
+        doubts.contains(.hiddenStorage) && value.layout.likeness(at: original.address, value.address) == .identical
+      if isUnseen || (doubts.contains(.dictionary) && merge.changesDictionaryInArray) {
         late.report(.cannotBeFenced(write.keyPath))
       }
     }

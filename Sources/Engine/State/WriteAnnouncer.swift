@@ -54,7 +54,9 @@ struct WriteAnnouncer {
     if node.pendingRecord != nil { Recorder(node: node).recordWrite() }
     guard let observers = node.observers.existing else { return }
     observers.commit { runtime.schedule($0) }
-    if observers.mask != node.observers.observedBytesMask.load(ordering: .relaxed) { Subscriptions(node: node).updateMask() }
+    if observers.mask != node.observers.observedBytesMask.load(ordering: .relaxed) {
+      Subscriptions(node: node).updateMask()
+    }
   }
 
   /// A change in place always tells, and a view must drop an edit that a setter has refused.

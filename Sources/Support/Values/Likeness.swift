@@ -119,7 +119,9 @@ extension ValueLayout {
   private static func likeness(ofContents first: Any, to second: Any) -> Likeness {
     func compare<Value>(as _: Value.Type) -> Likeness {
       // Reflection follows an indirect enum by recursion, which must end before the stack does.
-      guard nesting.get() < 32, let first = first as? Value, let second = second as? Value else { return .differentObjects }
+      guard nesting.get() < 32, let first = first as? Value, let second = second as? Value else {
+        return .differentObjects
+      }
       return nesting.withValue(nesting.get() + 1) { Likeness(first, second) }
     }
     guard type(of: first) == type(of: second) else { return .different }

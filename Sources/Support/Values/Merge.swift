@@ -28,8 +28,9 @@ package struct Merge {
     }
   }
 
-  /// Whether the change has been seen to reach into a dictionary.
-  package internal(set) var changesDictionary: Bool = false
+  /// Whether the change has been seen to reach into a dictionary that lies in an array's element.
+  package internal(set) var changesDictionaryInArray: Bool = false
+  var arrayDepth: Int = 0
 
   package init() {}
 

@@ -53,10 +53,10 @@ package final class MovedValue {
   /// That is so for `x?.y = await …`, which opens `x` and then waits.
   ///
   /// - Complexity: O(n) in the size of the buffers that nothing else refers to.
-  package func snapshot() -> (value: HeapValue, fidelity: Snapshotter.Fidelity) {
+  package func snapshot() -> (value: HeapValue, doubts: Snapshotter.Doubts) {
     var snapshotter: Snapshotter = Snapshotter(backups: backups)
     let value: HeapValue = HeapValue(layout.operations) { snapshotter.copy(from: address, to: $0, layout) }
-    return (value, snapshotter.fidelity)
+    return (value, snapshotter.doubts)
   }
 
   private func giveUpValue() {

@@ -3,16 +3,23 @@
 /// The change holds a pointer into each buffer that it has made unique, and will write through it without looking again.
 /// So the copy shares none of the unique buffers.
 package struct Snapshotter {
-  /// How far a snapshot can be trusted.
-  package enum Fidelity: Comparable {
-    case exact
-    /// It has parts with no backup. It is exact unless the change is inside one of those.
-    case uncertain
+  /// Why a snapshot may not be the value as it was. All but the last matter only if the change is inside such a part.
+  package struct Doubts: OptionSet, Sendable {
+    package let rawValue: UInt8
+
+    package init(rawValue: UInt8) {
+      self.rawValue = rawValue
+    }
+
+    /// It has a dictionary with no backup.
+    package static let dictionary: Doubts = Doubts(rawValue: 1)
+    /// It shares storage that has no backup, and that a change could go on in unseen.
+    package static let hiddenStorage: Doubts = Doubts(rawValue: 2)
     /// A dictionary was out of reach, and is empty in it.
-    case incomplete
+    package static let missingContents: Doubts = Doubts(rawValue: 4)
   }
 
-  package private(set) var fidelity: Fidelity = .exact
+  package private(set) var doubts: Doubts = []
   private var backups: [Backup]
   /// False inside a value that was reached by copying it, which makes all its buffers look shared.
   private var trustsReferenceCounts: Bool = true
@@ -23,8 +30,8 @@ package struct Snapshotter {
 
   /// A snapshot of a value inside this one that is being changed by itself, with backups of its own.
   package mutating func snapshot<Value>(of moved: MovedValue, as type: Value.Type) -> Value {
-    let (copy, fidelity): (HeapValue, Fidelity) = moved.snapshot()
-    self.fidelity = max(self.fidelity, fidelity)
+    let (copy, doubts): (HeapValue, Doubts) = moved.snapshot()
+    self.doubts.formUnion(doubts)
     return copy[as: type]
   }
 
@@ -47,21 +54,17 @@ package struct Snapshotter {
     if let backup = backup(at: source, layout) { return restore(backup, to: destination) }
     switch layout.kind {
     case .record(let fields):
-      for field in fields {
-        if field.mayBeStorage && backup(at: source + field.offset, field.layout) == nil {
-          fidelity = max(fidelity, .uncertain)
-        }
-        copy(from: source + field.offset, to: destination + field.offset, field.layout)
-      }
+      if layout.wrapsObject && backup(at: source, fields[0].layout) == nil { doubts.insert(.hiddenStorage) }
+      for field in fields { copy(from: source + field.offset, to: destination + field.offset, field.layout) }
     case .optional(let wrapped, let type) where type.hasValue(at: source):
       // For the tag, which may lie after the value.
       destination.copyMemory(from: source, byteCount: layout.size)
       copy(from: source, to: destination, wrapped)
     case .container(let type):
-      if type.storage.isDictionary { fidelity = max(fidelity, .uncertain) }
+      if type.storage.isDictionary { doubts.insert(.dictionary) }
       copyContainer(from: source, to: destination, type, layout)
     default:
-      if layout.hidesChanges { fidelity = max(fidelity, .uncertain) }
+      if layout.hidesChanges { doubts.insert(.hiddenStorage) }
       layout.operations.copy(from: source, to: destination)
     }
   }
@@ -113,6 +116,6 @@ package struct Snapshotter {
     }
     let empty: HeapValue = makeEmpty()
     withExtendedLifetime(empty) { empty.operations.copy(from: empty.address, to: destination) }
-    fidelity = .incomplete
+    doubts.formUnion([.dictionary, .missingContents])
   }
 }

@@ -16,9 +16,7 @@ extension ContiguousArray: ArrayContainer {
 }
 
 extension ArrayContainer {
-  package static var storage: ContainerStorage {
-    .array(element: Element.self) { $0.assumingMemoryBound(to: Self.self).pointee.count }
-  }
+  package static var storage: ContainerStorage { .array(element: Element.self) }
 
   package func likeness(to other: Self) -> Likeness {
     guard count == other.count else { return .different }
@@ -57,6 +55,8 @@ extension ArrayContainer {
     guard base.count == changed.count, edited.count == 1, let index = edited.first else {
       return try merge.replacement(of: base, by: changed, onto: self)
     }
+    merge.arrayDepth += 1
+    defer { merge.arrayDepth -= 1 }
     guard let position = try position(of: index, in: base, layout),
       let edit = try merge.edit(from: base[index], to: changed[index], onto: self[position], layout)
     else { return nil }
@@ -85,8 +85,8 @@ extension ArrayContainer {
     let candidates: [Int] = indices.filter { matches(self[$0]) }
     if candidates.isEmpty && hasID { return nil }
     if candidates.count == 1 && base.count(where: matches) == 1 { return candidates.first }
-    // One that was edited meanwhile, or that has a twin, is known only by its place.
-    guard count == base.count else { throw MergeConflict() }
+    // One that was edited meanwhile, or that has a twin, is known only by its place among others that have not moved.
+    guard count == base.count, offsets(differingFrom: base) == [index] else { throw MergeConflict() }
     return index
   }
 }
@@ -111,7 +111,7 @@ extension Dictionary: ValueContainer {
     var edits: [(key: Key, edit: Merge.Edit<Value?>)] = []
     for key in Array(base.keys) + changed.keys.filter({ base[$0] == nil }) {
       guard layout.likeness(of: base[key], to: changed[key]) != .identical else { continue }
-      merge.changesDictionary = true
+      if merge.arrayDepth > 0 { merge.changesDictionaryInArray = true }
       if let edit = try merge.edit(from: base[key], to: changed[key], onto: self[key], layout) {
         edits.append((key, edit))
       }

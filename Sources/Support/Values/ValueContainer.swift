@@ -1,5 +1,5 @@
 /// A collection whose elements Cue can compare, copy apart and merge one by one.
-package protocol ValueContainer: SendableMetatype {
+package protocol ValueContainer: Collection, SendableMetatype {
   static var storage: ContainerStorage { get }
 
   func likeness(to other: Self) -> Likeness
@@ -14,7 +14,7 @@ package protocol ValueContainer: SendableMetatype {
 /// What a change in place does to a container while it is in progress.
 package enum ContainerStorage {
   /// It is one buffer, and an element is changed where it lies.
-  case array(element: Any.Type, count: (UnsafeRawPointer) -> Int)
+  case array(element: Any.Type)
   /// It is one buffer, from which a value is moved out. Meanwhile the variable need not refer to the buffer at all.
   case dictionary(value: Any.Type, makeEmpty: () -> HeapValue)
   /// It is never left half changed, or it knows how to make up for that.
@@ -40,6 +40,10 @@ extension ValueContainer {
     let edit: Merge.Edit<Self>? = try value(at: versions.current)
       .edit(from: base, to: value(at: versions.changed), in: &merge)
     return edit.map { edit in { edit(&$0.assumingMemoryBound(to: Self.self).pointee) } }
+  }
+
+  static func countElements(at address: UnsafeRawPointer, against budget: inout Int) {
+    value(at: address).countElements(against: &budget)
   }
 
   private static func value(at address: UnsafeRawPointer) -> Self { address.assumingMemoryBound(to: Self.self).pointee }

@@ -4,7 +4,7 @@ import Cue
 enum Chain: CaseIterable {
   case optional, row, screen, dictionaryValue, dictionaryInDictionary, dictionaryInRow, arrayElement
   case dictionaryInArray, copyOnWriteBox, optionalInStruct, rowInStruct, dictionaryInStruct, dictionaryInOptional
-  case throughState, propertyWithDidSet
+  case throughState, propertyWithDidSet, enumPayload, largeDictionary, largeNestedDictionary, optionalInLargeArray
 
   func write(to store: isolated DeskJob.Handle, _ load: nonisolated(nonsending) () async -> String) async {
     let top = store.path.ids.first
@@ -24,6 +24,10 @@ enum Chain: CaseIterable {
     case .dictionaryInOptional: store.spare?.labels[1]?.text = await load()
     case .throughState: store.state.labels[1]?.text = await load()
     case .propertyWithDidSet: store.watched?.text = await load()
+    case .enumPayload: store.slot.label?.text = await load()
+    case .largeDictionary: store.many[1]?.text = await load()
+    case .largeNestedDictionary: store.manyGroups[1]?[1]?.text = await load()
+    case .optionalInLargeArray: store.manyDrawers[0].draft?.text = await load()
     }
   }
 
@@ -43,6 +47,10 @@ enum Chain: CaseIterable {
     case .dictionaryInStruct: desk.drawer.labels[1]?.text
     case .dictionaryInOptional: desk.spare?.labels[1]?.text
     case .propertyWithDidSet: desk.watched?.text
+    case .enumPayload: desk.slot.label?.text
+    case .largeDictionary: desk.many[1]?.text
+    case .largeNestedDictionary: desk.manyGroups[1]?[1]?.text
+    case .optionalInLargeArray: desk.manyDrawers[0].draft?.text
     }
   }
 
@@ -61,6 +69,10 @@ enum Chain: CaseIterable {
     case .dictionaryInStruct: desk.drawer.labels[1] = nil
     case .dictionaryInOptional: desk.spare = nil
     case .propertyWithDidSet: desk.watched = nil
+    case .enumPayload: desk.slot = .empty
+    case .largeDictionary: desk.many[1] = nil
+    case .largeNestedDictionary: desk.manyGroups[1] = nil
+    case .optionalInLargeArray: desk.manyDrawers[0].draft = nil
     }
   }
 }

@@ -37,8 +37,8 @@ struct SuspendedWriteTests {
     waiting.answer.open()
     _ = await task.outcome
     #expect(chain.text(in: desk.store.state) == nil)
-    // Cue cannot see what the box has done.
-    #expect(desk.takeIssues().count == (chain == .copyOnWriteBox ? 1 : 0))
+    // These two can only be changed as a whole, so their removal is a write to the same value.
+    #expect(desk.takeIssues().count == (chain == .copyOnWriteBox || chain == .enumPayload ? 1 : 0))
   }
 
   @Test(arguments: Chain.allCases, DeskStore.Kind.allCases)
@@ -172,6 +172,27 @@ struct SuspendedWriteTests {
     #expect(desk.takeIssues() == [])
   }
 
+  @Test func aChangeMayReadTheStoreAfterItHasReplacedABuffer() async {
+    struct Cache {
+      var tags = ["a": [String(repeating: "x", count: 40)]]
+      var total: Int { tags.values.joined().count }
+    }
+    let store = Store<Cache, Job<Cache>>(state: Cache(), interactor: Runner())
+    await store.dispatch(
+      Job { store in
+        store.tags["a"]?.append("first")
+        store.tags["a"]?.append(contentsOf: (0..<50).lazy.map { "\($0) of \(store.total)" })
+      })
+    #expect((store.total, store.tags["a"]?.last) == (52, "49 of 2"))
+  }
+
+  @Test func aRightSideThatThrowsChangesNothingAndIsNoMisuse() async {
+    let desk = DeskStore(.test)
+    @Sendable @concurrent func fail() async throws -> String { throw Oops() }
+    await desk.store.dispatch(Job { store in do { store.manyDrawers[0].draft?.text = try await fail() } catch {} })
+    #expect((desk.store.manyDrawers[0].draft, desk.takeIssues()) == (Desk.Card(), []))
+  }
+
   @Test func aBindingMayWaitToo() async {
     let desk = DeskStore(.live)
     func load() async -> String {
@@ -225,8 +246,8 @@ struct SuspendedWriteTests {
     struct Shelf: Identifiable {
       var id = 0
       var items: [Int] = {
-        var items = [0]
-        items.reserveCapacity(100)
+        var items = Array(0..<300)
+        items.reserveCapacity(400)
         return items
       }()
     }

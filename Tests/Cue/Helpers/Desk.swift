@@ -42,7 +42,28 @@ struct Desk: Sendable {
     }
   }
 
+  /// Lends its payload out, and is another case meanwhile.
+  enum Slot: Sendable {
+    case empty
+    case filled(Label)
+
+    var label: Label? {
+      get { if case .filled(let label) = self { label } else { nil } }
+      _modify {
+        var label = label
+        self = .empty
+        defer { self = label.map(Slot.filled) ?? .empty }
+        yield &label
+      }
+    }
+  }
+
   var taps = 0
+  var slot = Slot.filled(Label())
+  /// Too large to be backed up.
+  var many: [Int: Label] = Dictionary(uniqueKeysWithValues: (1...300).map { ($0, Label()) })
+  var manyGroups: [Int: [Int: Label]] = Dictionary(uniqueKeysWithValues: (1...300).map { ($0, [1: Label()]) })
+  var manyDrawers: [Drawer] = (0..<100).map { _ in Drawer() }
   var number: Int? = 0
   var draft: Card? = Card()
   var rows = cards(2)

@@ -124,6 +124,30 @@ struct MiddlewareTests {
     }
   }
 
+  @Test func aRetryBehindAForwardingInteractorEndsWithItsAction() async {
+    struct Insistent: Middleware {
+      let tries: Recorder<Int>
+
+      func handle(_ action: ModelJob, store: isolated ModelJob.Handle, next: (ModelJob) async -> ActionOutcome) async
+        -> ActionOutcome
+      {
+        while tries.values.count < 1_000, await next(action) != .finished { tries.add(0) }
+        return .finished
+      }
+    }
+    let tries = Recorder<Int>()
+    let store = TestStore(
+      state: Model(), interactor: Forwarding(base: Runner<Model>().intercepted(by: Insistent(tries: tries))))
+    store.start(
+      Job { store in
+        try Task.checkCancellation()
+        try await store.clock.sleep(for: .seconds(1))
+      }
+    ).cancel()
+    await store.advance(by: .seconds(10))
+    #expect(tries.values.count < 200)
+  }
+
   @Test func itRunsOnceBehindAnInteractorThatForwardsToIt() async {
     let inner = Runner<Model>().intercepted(by: Steward(name: "c", log: log)).intercepted(
       by: Steward(name: "b", log: log))

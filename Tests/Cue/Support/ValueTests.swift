@@ -84,6 +84,9 @@ struct ValueTests {
     #expect(merged(base: base, changed: changed, current: [Row(id: 2)]) == [Row(id: 2)])
     #expect(merged(base: ["a", "b"], changed: ["A", "b"], current: ["c", "b", "a"]) == ["c", "b", "A"])
     #expect(merged(base: ["a", "b"], changed: ["A", "b"], current: ["b"]) == nil)
+    #expect(merged(base: [[1, 0], [2, 0]], changed: [[1, 5], [2, 0]], current: [[3, 0], [4, 0]]) == nil)
+    #expect(
+      merged(base: [[1, 0], [2, 0]], changed: [[1, 5], [2, 0]], current: [[3, 0], [2, 0]]) == [[3, 5], [2, 0]])
     #expect(merged(base: ["a"], changed: ["a", "b"], current: ["a", "c"]) == nil)
   }
 
