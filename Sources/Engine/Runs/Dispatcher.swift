@@ -16,6 +16,7 @@ struct Dispatcher {
   }
 
   /// Takes in a run whose sender is known to have had the right to dispatch it.
+  @inline(__always)
   func accept(_ run: Run, from sender: Run?, isAwaited: Bool) {
     // It may have been cancelled while it was in the mailbox.
     guard run.state.phase != .ended else { return }

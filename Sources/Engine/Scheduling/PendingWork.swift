@@ -29,6 +29,7 @@ final class PendingWork {
 
 // Adding work. The drain at the end of `enter` does it.
 extension Runtime {
+  @inline(__always)
   var canStartNow: Bool { drain.canStartNew && !writes.isOpen && existingPending?.queues.starts.isEmpty ?? true }
 
   /// Runs `body` with starts held back. They are not started here, so the caller may start one ahead of them.

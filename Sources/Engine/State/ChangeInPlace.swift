@@ -5,19 +5,31 @@ import CueSupport
 ///
 /// That code may suspend, so it never gets the state's own memory.
 @usableFromInline
-enum ChangeInPlace<Value> {
-  /// For plain data, and for a key path that is not stored, whose getter makes a copy in any case. The change owns the
-  /// memory that `changed` points to.
-  case copy(changed: UnsafeMutablePointer<Value>, original: Value, OpenWrites.Mark)
-  /// For a stored field with buffers, which a copy would make the change duplicate.
-  case loan(Loan)
+struct ChangeInPlace<Value> {
+  /// For a stored field with buffers, which a copy would make the change duplicate. The rest is then not used.
+  @usableFromInline var loan: Loan?
+  /// For plain data, and for a key path that is not stored, whose getter makes a copy in any case.
+  @usableFromInline var copy: Value?
+  @usableFromInline var original: Value?
+  @usableFromInline var mark: OpenWrites.Mark
 
   @inlinable @inline(__always)
-  var value: UnsafeMutablePointer<Value> {
-    switch self {
-    case .copy(let changed, _, _): changed
-    case .loan(let loan): loan.value.address.assumingMemoryBound(to: Value.self)
-    }
+  init(loan: Loan?, original: Value?, mark: OpenWrites.Mark) {
+    self.loan = loan
+    copy = original
+    self.original = original
+    self.mark = mark
+  }
+
+  /// An address into `self` stays valid for the access, and an optional that has a value has it at its own address.
+  @inlinable var value: Value {
+    @inline(__always) mutating unsafeAddress { UnsafePointer(address()) }
+    @inline(__always) mutating unsafeMutableAddress { address() }
+  }
+
+  @inlinable @inline(__always)
+  mutating func address() -> UnsafeMutablePointer<Value> {
+    (loan?.value.address ?? withUnsafeMutablePointer(to: &copy) { UnsafeMutableRawPointer($0) }).assumingMemoryBound(to: Value.self)
   }
 }
 
@@ -28,13 +40,12 @@ extension Engine {
     _ keyPath: WritableKeyPath<State, Value>, storedIn range: ByteRange?, by accessor: Accessor
   ) -> ChangeInPlace<Value> {
     if !_isPOD(Value.self), range != nil {
-      return .loan(.begin(FieldWrite(keyPath, storedIn: range, kind: .inPlace), in: node, by: accessor))
+      let loan: Loan = .begin(FieldWrite(keyPath, storedIn: range, kind: .inPlace), in: node, by: accessor)
+      return ChangeInPlace(loan: loan, original: nil, mark: node.runtime.writes.now)
     }
     let original: Value = read(keyPath, by: accessor.fencedRun.map(RunToken.init))
-    let changed: UnsafeMutablePointer<Value> = .allocate(capacity: 1)
-    changed.initialize(to: original)
     let mark: OpenWrites.Mark = node.enter { node.runtime.writes.beginChange(in: node.runtime.currentTask) }
-    return .copy(changed: changed, original: original, mark)
+    return ChangeInPlace(loan: nil, original: .some(original), mark: mark)
   }
 
   @inlinable @inline(__always)
@@ -42,17 +53,11 @@ extension Engine {
     _ change: ChangeInPlace<Value>, at keyPath: WritableKeyPath<State, Value>, storedIn range: ByteRange?,
     by accessor: Accessor
   ) {
-    switch change {
-    case .loan(let loan):
-      loan.end()
-    case .copy(let memory, let original, let mark):
-      let changed: Value = memory.move()
-      memory.deallocate()
-      if !node.runtime.writes.endChange(mark) {
-        merge(changed, from: original, at: keyPath, by: accessor)
-      } else if !storePlainly(changed, in: range, by: accessor) {
-        store(changed, at: keyPath, storedIn: range, kind: .inPlace, by: accessor)
-      }
+    guard let changed = change.copy, let original = change.original else { return change.loan?.end() ?? () }
+    if !node.runtime.writes.endChange(change.mark) {
+      merge(changed, from: original, at: keyPath, by: accessor)
+    } else if !storePlainly(changed, in: range, by: accessor) {
+      store(changed, at: keyPath, storedIn: range, kind: .inPlace, by: accessor)
     }
   }
 

@@ -34,9 +34,9 @@ extension Engine {
     @inline(__always) nonmutating _modify {
       let range: ByteRange? = ByteRange(keyPath)
       // Only an accessor with a single `yield` is inlined.
-      let change: ChangeInPlace<Value> = beginChange(keyPath, storedIn: range, by: accessor)
+      var change: ChangeInPlace<Value> = beginChange(keyPath, storedIn: range, by: accessor)
       defer { end(change, at: keyPath, storedIn: range, by: accessor) }
-      yield &change.value.pointee
+      yield &change.value
     }
   }
 
