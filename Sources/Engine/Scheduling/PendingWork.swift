@@ -56,6 +56,7 @@ extension Runtime {
     drain.workWasAdded()
   }
 
+  @inline(__always)
   func scheduleCommit(of node: Node, by accessor: Accessor) {
     let pending: PendingWork = pending
     pending.feedback.noteWork()

@@ -29,6 +29,7 @@ extension Runtime {
     withActionStartsDeferred(drainPendingWork)
   }
 
+  @inline(__always)
   private func commit(_ pending: PendingWork) {
     while !pending.queues.commits.isEmpty || !pending.queues.afterWrite.isEmpty {
       with(.committing) { while let node = pending.queues.commits.popFirst() { WriteAnnouncer(node: node).commit() } }
@@ -36,6 +37,7 @@ extension Runtime {
     }
   }
 
+  @inline(__always)
   private func deliver(_ pending: PendingWork) {
     let outerGeneration: Int = pending.feedback.generation
     with(.delivering) {

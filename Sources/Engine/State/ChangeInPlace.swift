@@ -29,7 +29,8 @@ struct ChangeInPlace<Value> {
 
   @inlinable @inline(__always)
   mutating func address() -> UnsafeMutablePointer<Value> {
-    (loan?.value.address ?? withUnsafeMutablePointer(to: &copy) { UnsafeMutableRawPointer($0) }).assumingMemoryBound(to: Value.self)
+    (loan?.value.address ?? withUnsafeMutablePointer(to: &copy) { UnsafeMutableRawPointer($0) }).assumingMemoryBound(
+      to: Value.self)
   }
 }
 

@@ -20,6 +20,8 @@ final class Loan {
   private let home: UnsafeMutableRawPointer
   private let privateCopy: HeapValue?
   private let write: FieldWrite
+  /// `write` does not keep it alive.
+  private let keyPath: AnyKeyPath?
   private let accessor: Accessor
   private let mark: OpenWrites.Mark
   @exclusivity(unchecked) private var phase: Phase = .out
@@ -30,6 +32,7 @@ final class Loan {
     let target: StateAccess.Target = StateAccess(node: node).prepare(possible, by: accessor)
     self.node = node
     self.write = write
+    keyPath = write.keyPath
     self.accessor = accessor
     privateCopy = target.privateCopy
     home = target.address + write.range.start
@@ -86,7 +89,7 @@ final class Loan {
       let isUnseen: Bool =
         doubts.contains(.hiddenStorage) && value.layout.likeness(at: original.address, value.address) == .identical
       if isUnseen || (doubts.contains(.dictionary) && merge.changesDictionaryInArray) {
-        late.report(.cannotBeFenced(write.keyPath))
+        late.report(.cannotBeFenced(keyPath))
       }
     }
   }

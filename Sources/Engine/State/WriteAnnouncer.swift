@@ -9,6 +9,7 @@ struct WriteAnnouncer {
 
   private var runtime: Runtime { node.runtime }
 
+  @inline(__always)
   func announce(_ write: FieldWrite, by accessor: Accessor) {
     guard node.observers.mayConcern(write.range) else { return }
     let observers: FieldObservers? = node.observers.existing
@@ -44,6 +45,7 @@ struct WriteAnnouncer {
     }
   }
 
+  @inline(__always)
   func commit() {
     node.status.awaitsCommit = false
     if let family = node.family {
@@ -67,6 +69,7 @@ struct WriteAnnouncer {
   /// Marks the node stale all the way up, and has the ancestors' observers take note.
   ///
   /// Returns false if it has to be done again: letting new observers in copies the children in, which undoes the marks.
+  @inline(never)
   private func announceToAncestors(_ original: FieldWrite, by accessor: Accessor) -> Bool {
     var child: Node = node
     var range: ByteRange = original.range

@@ -34,7 +34,8 @@ package struct FieldWrite {
   /// The bytes that it may change: the whole state, for a key path that is not stored.
   @usableFromInline package var range: ByteRange
   /// `nil` for the whole state. In generic code, `\.self` would be built anew at each use.
-  @usableFromInline package var keyPath: AnyKeyPath?
+  /// The writer holds it until the write ends; not counting it here makes an observed write a tenth cheaper.
+  @usableFromInline package unowned(unsafe) var keyPath: AnyKeyPath?
   /// False if it goes through a getter and a setter.
   @usableFromInline package let isStored: Bool
   @usableFromInline package let valueType: Any.Type

@@ -28,6 +28,7 @@ struct WatchList {
   }
 
   /// Notes whom a write concerns. Returns whether any watcher is waiting for a commit.
+  @inline(__always)
   mutating func note(_ write: FieldWrite) -> Bool {
     for index in ranges.indices where ranges[index].overlaps(write.range) {
       let watcher: Watcher = watchers[index]
@@ -54,8 +55,13 @@ struct WatchList {
   mutating func nextTouched() -> Watcher? { touched.popFirst() }
 
   /// Drops the watchers that are no longer active.
+  @inline(__always)
   mutating func sweep() {
-    guard exchange(&hasInactive, with: false) else { return }
+    if hasInactive { removeInactive() }
+  }
+
+  private mutating func removeInactive() {
+    hasInactive = false
     var kept: Int = 0
     for index in watchers.indices {
       let watcher: Watcher = watchers[index]

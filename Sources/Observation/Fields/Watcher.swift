@@ -61,7 +61,7 @@ final class Watcher {
     progress.isTouched = false
     guard isActive else { return .unchanged }
     guard range == nil else {
-      defer { oldValue = nil }
+      defer { if oldValue != nil { oldValue = nil } }
       return verdict == .needsComparison ? compare(with: field.copyValue()) : verdict
     }
     guard verdict != .unchanged else { return verdict }
