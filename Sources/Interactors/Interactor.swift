@@ -12,7 +12,7 @@ import CueHooks
 public protocol Interactor<State, Action>: Sendable {
   /// The feature's data. It should be a value type: what is done to a class held in it is not fenced.
   associatedtype State: Sendable
-  /// What the feature can be asked to do. Conform it to ``CancellableAction`` to give actions identifiers.
+  /// What the feature can be asked to do. Conform it to `CancellableAction` to give actions identifiers.
   associatedtype Action: Sendable = Never
   /// What the feature listens to. Each case is started when the store is made.
   associatedtype Hook: CaseIterable & Hashable & Sendable = NoHook

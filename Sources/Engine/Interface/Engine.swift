@@ -95,8 +95,3 @@ package struct WeakEngine: Sendable {
 
   package var engine: Engine? { node.map(Engine.init) }
 }
-
-/// An actor that runs on a store's executor.
-package protocol EngineBound {
-  var engine: Engine { get }
-}

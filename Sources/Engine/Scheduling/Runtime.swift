@@ -79,6 +79,9 @@ final class Runtime: @unchecked Sendable {
 
   /// Whether code isolated to `actor` is known to be on this runtime's executor.
   func isIsolated(by actor: (any Actor)?) -> Bool {
-    (actor === MainActor.shared && host.isMainActor) || (actor as? any EngineBound)?.engine.node.runtime === self
+    // An executor's first word is its identity. `==` needs OS 26.
+    let identity: (UnownedSerialExecutor) -> UInt = { unsafeBitCast($0, to: (UInt, UInt).self).0 }
+    guard let actor else { return false }
+    return (actor === MainActor.shared && host.isMainActor) || identity(actor.unownedExecutor) == identity(executor)
   }
 }

@@ -1,7 +1,7 @@
 import CueEngine
 
 extension MutatingStore {
-  /// Runs an action of a child and waits for it. The outcome is ``ActionOutcome/dropped`` if the child is not there.
+  /// Runs an action of a child and waits for it. The outcome is `ActionOutcome.dropped` if the child is not there.
   ///
   /// ```swift
   /// await store.dispatch(RowAction.refresh, to: \.rows, id: 7)
@@ -15,7 +15,7 @@ extension MutatingStore {
       .outcomeForCaller(awaiter: token)
   }
 
-  /// Starts an action of a child. The outcome is ``ActionOutcome/dropped`` if the child is not there.
+  /// Starts an action of a child. The outcome is `ActionOutcome.dropped` if the child is not there.
   @discardableResult
   public func start<Field, ChildAction: Sendable>(
     _ action: ChildAction, to keyPath: KeyPath<State, Field>, id: (any Hashable & Sendable)? = nil,

@@ -10,7 +10,7 @@ import CueObservation
 /// and its writes and dispatches reach nothing. A handle ends with its handler; using it later is reported as misuse.
 @dynamicMemberLookup
 public final actor MutatingStore<State: Sendable, Action: Sendable> {
-  @usableFromInline package nonisolated let engine: Engine
+  @usableFromInline nonisolated let engine: Engine
   @usableFromInline let token: RunToken
   /// Set in the handle of a hook.
   @usableFromInline let hook: HookRecord?
@@ -91,5 +91,3 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   /// The state's fields as flows.
   public nonisolated var publisher: StatePublisher<State> { StatePublisher(engine, hook: hook) }
 }
-
-extension MutatingStore: EngineBound {}
