@@ -7,7 +7,7 @@ import CueSupport
 @usableFromInline
 final class Node: @unchecked Sendable {
   @usableFromInline let runtime: Runtime
-  @usableFromInline let state: StateStorage
+  @usableFromInline let state: StateMemory
   @usableFromInline let observers: ObserverGate = ObserverGate()
   @usableFromInline let feature: any Feature
   let startTask: TaskStarter
@@ -32,7 +32,7 @@ final class Node: @unchecked Sendable {
   }
 
   @usableFromInline
-  init(state: consuming StateStorage, setup: FeatureSetup, runtime: Runtime) {
+  init(state: consuming StateMemory, setup: FeatureSetup, runtime: Runtime) {
     self.runtime = runtime
     self.state = state
     feature = setup.feature

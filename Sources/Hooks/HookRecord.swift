@@ -12,6 +12,8 @@ package final class HookRecord: @unchecked Sendable {
   package let status: CurrentValue<HookStatus> = CurrentValue(.stopped)
   /// The failures since the source last delivered an element.
   var failures: Int = 0
+  /// That of the latest stream. It outlasts a run, because the next `onHook` may throw before it has given one.
+  var retryPolicy: RetryPolicy?
   /// How many times hooks have fed each other to produce this hook's next element.
   @exclusivity(unchecked) var nextRound: Int = 0
   @exclusivity(unchecked) private(set) var life: HookLife<HookRun> = HookLife()
@@ -20,7 +22,7 @@ package final class HookRecord: @unchecked Sendable {
   private let owner: WeakEngine
   private let describe: Describe
   /// One for all its runs, so that a loop of restarts is seen as one observer's doing.
-  private lazy var watcher: ObserverOrigin = ObserverOrigin { [subject] in "hook \(Dump.line(subject))" }
+  private lazy var watchOrigin: ObserverOrigin = ObserverOrigin { [subject] in "hook \(Dump.line(subject))" }
   private var beacon: Beacon?
 
   package init(_ subject: any Hashable & Sendable, in engine: Engine, describe: @escaping Describe) {
@@ -58,7 +60,7 @@ package final class HookRecord: @unchecked Sendable {
     _ token: RunToken, whenever keyPath: KeyPath<State, Value>, differsFrom value: Value
   ) {
     guard let lifetime = lifetime(of: token) else { return }
-    owner.engine?.observe(keyPath, startingWithCurrent: false, during: lifetime.makeChild(), origin: watcher) {
+    owner.engine?.observe(keyPath, startingWithCurrent: false, during: lifetime.makeChild(), origin: watchOrigin) {
       if $0 != value && token.isLive { self.restart() }
     }
   }

@@ -12,7 +12,6 @@ final class HookRun: HookDriver, @unchecked Sendable {
 
   private let hook: HookRecord
   private var connection: (any HookConnection)?
-  private var retryPolicy: RetryPolicy?
   /// The clean-ups that stay between elements: this object's own, and those that `onHook` registered.
   @exclusivity(unchecked) private var lastingCleanUps: Int = 0
   private var halfwayToRunaway: Duration?
@@ -66,7 +65,7 @@ final class HookRun: HookDriver, @unchecked Sendable {
   }
 
   func didHandle(throwing error: (any Error)?) -> Bool {
-    if let error, !error.isCancellation { engine.report(error, from: "hook \(Dump.line(hook.subject))") }
+    if let error, !error.isCancellation { engine.report(error, by: token) }
     if token.isLive { engine.runCleanUps(of: token, keeping: lastingCleanUps) }
     return isCurrent
   }
@@ -80,7 +79,7 @@ final class HookRun: HookDriver, @unchecked Sendable {
   private func connect(_ stream: HookStream) {
     connection = stream.connect?()
     subscription = connection?.subscription
-    retryPolicy = stream.retryPolicy
+    if stream.laterDescription == nil { hook.retryPolicy = stream.retryPolicy }
     lastingCleanUps = token.cleanUpCount
     engine.updateSubscriptions()
   }
@@ -106,7 +105,9 @@ final class HookRun: HookDriver, @unchecked Sendable {
     }
     subscription.take()?.cancel()
     if let failure { engine.report(failure, by: token) }
+    // The first clean-up is this object's own.
     if token.isLive { engine.runCleanUps(of: token, keeping: 1) }
+    // A run that has its rights and is not the current one made a reset, and was spared until now.
     guard token.isLive, isCurrent else { return engine.callOff([token], reason: .reset) }
     guard failure != nil else { return hook.setStatus(.ended) }
     await retry(on: actor)
@@ -114,7 +115,7 @@ final class HookRun: HookDriver, @unchecked Sendable {
 
   private func retry(on actor: isolated any Actor) async {
     hook.failures += 1
-    guard let delay = retryPolicy?.delay(beforeAttempt: hook.failures, random: engine.host.random()) else {
+    guard let delay = hook.retryPolicy?.delay(beforeAttempt: hook.failures, random: engine.host.random()) else {
       return hook.setStatus(.failed)
     }
     hook.setStatus(.retrying(attempt: hook.failures, delay: delay))
@@ -132,18 +133,5 @@ final class HookRun: HookDriver, @unchecked Sendable {
     if now - since < .milliseconds(FeedbackGuard.roundLimit / 2) { return true }
     token.feedbackRound = 0
     return false
-  }
-}
-
-extension Actor {
-  /// An operation that is isolated to this actor. Called on its executor.
-  fileprivate nonisolated func operation(
-    _ body: @escaping @Sendable (isolated any Actor) async -> Void
-  ) -> IsolatedOperation {
-    onExecutor { $0.isolate(body) }
-  }
-
-  private func isolate(_ body: @escaping @Sendable (isolated any Actor) async -> Void) -> IsolatedOperation {
-    inheritingIsolation { await body(self) }
   }
 }

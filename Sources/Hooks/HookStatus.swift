@@ -1,6 +1,6 @@
 /// What a hook is doing.
 public enum HookStatus: Sendable, Hashable {
-  /// It is subscribed to its source.
+  /// It is subscribed to its source, or an `async` `onHook` is about to give it one.
   case running
   /// `onHook` returned ``HookStream/idle``.
   case idle

@@ -53,7 +53,7 @@ public final class History<Value: Sendable>: Observable {
     restore = { [source = WeakEngine(store.engine), identity = ObjectIdentifier(lifetime)] value, action in
       guard let engine = source.engine, engine.acceptsBindings else { return }
       if let action { engine.callOffAction(id: action) }
-      engine.change(keyPath, by: .store(.history(identity))) { $0 = value }
+      engine.update(keyPath, by: .store(.history(identity))) { $0 = value }
     }
     store.engine.listen(during: lifetime.makeChild()) { [weak self] in
       // A shared field's writes belong to the step that caused them.

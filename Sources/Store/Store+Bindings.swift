@@ -27,7 +27,7 @@ extension Store {
     let before: Value = engine.read(keyPath, by: nil)
     start(action)
     if engine.acceptsBindings && Sameness()(before, engine.read(keyPath, by: nil)) {
-      engine.change(keyPath, by: .binding) { _ in }
+      engine.update(keyPath, by: .binding) { _ in }
     }
   }
 

@@ -87,7 +87,7 @@ final class TypedChildField<State, Field, ChildState>: ChildField {
 
   func remove(_ key: AnyHashable, from parent: Node) -> Bool {
     guard let remove = shape.remove else { return false }
-    Engine(parent).change(path, by: .store(.dismissal)) { remove(&$0, key) }
+    Engine(parent).update(path, by: .store(.dismissal)) { remove(&$0, key) }
     return true
   }
 }

@@ -172,7 +172,7 @@ final class Link {
   private func makeChild(at key: AnyHashable) -> Node? {
     guard let state = field.state(at: key, in: parent) else { return nil }
     let child: Node = Node(
-      state: StateStorage(copying: state), setup: declaration.makeFeature(), runtime: parent.runtime)
+      state: StateMemory(copying: state), setup: declaration.makeFeature(), runtime: parent.runtime)
     births += 1
     child.madeFamily.attachment = Attachment(link: self, key: key, order: births, caseName: field.caseName(of: child))
     Subscriptions(node: child).updateMask()

@@ -16,18 +16,6 @@ package final class BackgroundHost: LiveHost {
     }
 
     nonisolated var unownedExecutor: UnownedSerialExecutor { queue.asUnownedSerialExecutor() }
-
-    /// An operation that is isolated to this actor, so that its task lands straight on the queue.
-    nonisolated func operation(_ work: @escaping @Sendable () -> Void) -> IsolatedOperation {
-      onExecutor { $0.isolate(work) }
-    }
-
-    private func isolate(_ work: @escaping @Sendable () -> Void) -> IsolatedOperation {
-      inheritingIsolation {
-        _ = self
-        work()
-      }
-    }
   }
 
   package init() {
@@ -48,12 +36,12 @@ package final class BackgroundHost: LiveHost {
 
   /// Runs `work` on the calling thread as the queue's first job, so that hooks are subscribed when `init` returns.
   package func runFirst(_ work: @escaping @Sendable () -> Void) {
-    _ = starter.start(name: nil, operation: anchor.operation(work))
+    _ = starter.start(name: nil, operation: anchor.operation { _ in work() })
     queue.open()
   }
 
   package func enqueue(_ work: @escaping @Sendable () -> Void) {
-    Task.detached(operation: anchor.operation(work))
+    Task.detached(operation: anchor.operation { _ in work() })
   }
 }
 

@@ -62,6 +62,17 @@ package func inheritingIsolation(@_inheritActorContext _ operation: @escaping Is
 }
 
 extension Actor {
+  /// An operation that is isolated to this actor, so that its task lands straight on the actor's executor.
+  package nonisolated func operation(_ body: @escaping @Sendable (isolated any Actor) async -> Void)
+    -> IsolatedOperation
+  {
+    onExecutor { $0.isolate(body) }
+  }
+
+  private func isolate(_ body: @escaping @Sendable (isolated any Actor) async -> Void) -> IsolatedOperation {
+    inheritingIsolation { await body(self) }
+  }
+
   /// `assumeIsolated` without its check, for code that is on this actor's executor by construction.
   @inlinable @inline(__always)
   package nonisolated func onExecutor<Result>(_ body: @escaping (isolated Self) -> Result) -> Result {

@@ -37,7 +37,7 @@ extension Engine {
     if isAwaited { run.signal.inheritCancellation() }
     node.enter {
       guard Fence(node: node).allows("dispatch to a child", by: sender.run) else {
-        return run.refuse(sentBy: sender.run)
+        return run.turnAway(sentBy: sender.run)
       }
       node.runtime.outsideWrites { [node] in
         guard let child = ChildLookup(parent: node).child(at: keyPath, id: id, action: Action.self) else {

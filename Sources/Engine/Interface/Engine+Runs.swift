@@ -97,17 +97,17 @@ extension Engine {
     guard run.state.phase == .running, run.privateCopy == nil else {
       // Too late to reach the state, but it may have something else to undo.
       guard !allows(nil, by: token), run.signal.isRevoked else { return }
-      return outsideWrites { changeState(by: .handle(token), cleanUp) }
+      return outsideWrites { updateState(by: .handle(token), cleanUp) }
     }
     run.cleanUps.add(isForCancelOnly: isForCancelOnly) { [unowned run] in
-      changeState(by: .cleanUp(RunToken(run)), cleanUp)
+      updateState(by: .cleanUp(RunToken(run)), cleanUp)
     }
   }
 
   /// Changes the state for a run, from any thread: in order, and by the time that the run ends.
   package func post<State>(change: @escaping @Sendable (inout State) -> Void, by token: RunToken) {
     let remote: RunSignal.Remote = token.run.signal.remote
-    remote.posts.withLock { $0.append(Work { changeState(by: .handle(token), change) }) }
+    remote.posts.withLock { $0.append(Work { updateState(by: .handle(token), change) }) }
     post { remote.posts.withLock { $0.popFirst() }?.run() }
   }
 

@@ -1,6 +1,6 @@
 import CueObservation
 
-/// One store or child, as other modules see it. This folder is all that they can use of the engine.
+/// One store or child, as other modules see it. They see no node and no run.
 ///
 /// It does not know its state's or its actions' types; the store or handle that holds it does, and must always name the
 /// same ones. Unless its comment says otherwise, a member may be used only on the store's executor.
@@ -16,7 +16,7 @@ package struct Engine: Sendable {
   /// Makes a root, whose children and hooks have yet to be brought to life by ``activate()``.
   @inlinable
   package init<State: Sendable>(state: State, setup: FeatureSetup, environment: Environment) {
-    node = Node(state: StateStorage(state), setup: setup, runtime: Runtime(environment))
+    node = Node(state: StateMemory(state), setup: setup, runtime: Runtime(environment))
   }
 
   package func activate() {

@@ -69,7 +69,7 @@ package struct RunToken: Sendable, Equatable {
 
   /// The outcome for middleware that tries again after its run has been called off. It slows a loop of that down.
   package nonisolated(nonsending) func refuseToPassOn() async -> ActionOutcome {
-    await run.apply()
+    await run.slowDown()
     return .dropped
   }
 

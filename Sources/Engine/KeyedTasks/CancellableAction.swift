@@ -23,10 +23,10 @@ public protocol CancellableAction: Sendable {
 }
 
 extension CancellableAction {
-  /// ``ConcurrencyPolicy/latest``.
+  /// By default an action replaces those that have its identifier.
   public var concurrencyPolicy: ConcurrencyPolicy { .latest }
 
-  /// False.
+  /// By default an action is called off when its caller, its child or its store goes.
   public var runsUntilFinished: Bool { false }
 }
 

@@ -40,7 +40,7 @@ final class KeyQueue {
     case .latest where isHeld || arriving.first?.kind == .middlewareChain:
       return .supersede(holders.runs + waiting.runs + middlewareChains(olderThan: run))
     case _ where run.signal.isRevoked: return .callOff
-    case .drop where isHeld: return .drop
+    case .drop where waiting.count > 0 || holders.runs.contains { !$0.signal.isRevoked }: return .drop
     case .join: return .join(holders.runs.last { !$0.signal.isRevoked })
     case .limit(let count) where count < 1: return .refuse(.emptyLimit(count))
     case .limit(let count) where holders.count >= count || waiting.count > 0: return .wait

@@ -16,10 +16,10 @@ final class KeyedTasks {
   }
 
   /// Notes the wishes of the run's action, and puts it among its queue's arrivals if it has an identifier.
-  func enter(_ run: Run) {
-    guard run.kind == .effect else { return actions?.enter(run) ?? () }
+  func add(_ run: Run) {
+    guard run.kind == .effect else { return actions?.add(run) ?? () }
     if effects == nil { effects = Self.makeTable(for: type(of: run.subject)) }
-    effects?.enter(run)
+    effects?.add(run)
   }
 
   private static func makeTable(for type: Any.Type) -> (any KeyTable)? {
@@ -30,7 +30,7 @@ final class KeyedTasks {
 
 /// The queues of one type of action, by identifier.
 protocol KeyTable: AnyObject {
-  func enter(_ run: Run)
+  func add(_ run: Run)
   func queue(for identifier: some Hashable & Sendable) -> KeyQueue?
   func discard(_ queue: KeyQueue)
 }
@@ -38,7 +38,8 @@ protocol KeyTable: AnyObject {
 private final class TypedKeyTable<Action: CancellableAction>: KeyTable {
   @exclusivity(unchecked) private var queues: [Action.CancelIdentifier: KeyQueue] = [:]
 
-  func enter(_ run: Run) {
+  func add(_ run: Run) {
+    // A store's runs of one kind all have one type of payload.
     let action: Action = unsafeDowncast(run, to: PayloadRun<Action>.self).payload
     run.state.runsUntilFinished = action.runsUntilFinished
     guard let identifier = action.cancelIdentifier else { return }

@@ -63,7 +63,7 @@ extension Run: LoopBrake {
 
   final var isEngaged: Bool { !signal.isLive }
 
-  final nonisolated(nonsending) func apply() async {
+  final nonisolated(nonsending) func slowDown() async {
     let excess: Int = signal.remote.failedWaits.add(1, ordering: .relaxed).newValue - Self.freeWaits
     guard excess > 0 else { return }
     let timekeeper: any Timekeeper = runtime.timekeeper

@@ -10,7 +10,7 @@ struct Dispatcher {
   @inline(__always)
   func submit(_ run: Run, from sender: Run?, isAwaited: Bool) {
     if let sender, !Fence(node: node).allows("dispatch of \(Dump.line(run.subject))", by: sender) {
-      return run.refuse(sentBy: sender)
+      return run.turnAway(sentBy: sender)
     }
     accept(run, from: sender, isAwaited: isAwaited)
   }
@@ -67,7 +67,7 @@ struct Dispatcher {
     node.runs.add(run)
     guard node.keyedTasks != nil || run.kind == .effect else { return }
     if node.keyedTasks == nil { node.keyedTasks = KeyedTasks() }
-    node.keyedTasks?.enter(run)
+    node.keyedTasks?.add(run)
     run.state.outlivesStore = run.state.runsUntilFinished
   }
 

@@ -30,7 +30,7 @@ extension Run {
   }
 
   /// Drops a run whose sender has lost its rights.
-  final func refuse(sentBy sender: Run) {
+  final func turnAway(sentBy sender: Run) {
     madeWaits.refusedSender = sender
     retire(.dropped)
   }
@@ -44,7 +44,7 @@ extension Run {
   /// Waits for the outcome, from any thread. Cancelling the waiting task does nothing.
   final nonisolated(nonsending) func outcome() async -> ActionOutcome {
     guard let outcome = signal.outcome else { return await signal.remote.outcome.value() }
-    if case .dropped = outcome { await waits?.refusedSender?.apply() }
+    if case .dropped = outcome { await waits?.refusedSender?.slowDown() }
     return outcome
   }
 

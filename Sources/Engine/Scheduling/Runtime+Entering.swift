@@ -1,8 +1,8 @@
 extension Runtime {
-  /// The one way in: all that changes anything in a store or its children runs as the `body` of this.
+  /// The one way in: all that writes state, or starts or ends a run, is the `body` of this.
   ///
-  /// First it sets aside any write that is waiting in another task. `body` then only schedules notifications and starts,
-  /// and never sees to them: the drain afterwards does. Calls may nest.
+  /// First it sets aside any write that is waiting in another task. Whatever `body` schedules, it need not see to:
+  /// the drain afterwards does. Calls may nest.
   ///
   /// - Parameter readingMail: Whether what other threads posted earlier goes first. That is for commands from outside.
   ///   A handler's stretch must not be interrupted, and a view's read must not run actions.

@@ -21,7 +21,8 @@ struct ChangeInPlace<Value> {
     self.mark = mark
   }
 
-  /// An address into `self` stays valid for the access, and an optional that has a value has it at its own address.
+  /// `copy` is stored inline, so its address is `self`'s, which an addressor's caller keeps in place for the whole access.
+  /// An optional that has a value has it at its own address.
   @inlinable var value: Value {
     @inline(__always) mutating unsafeAddress { UnsafePointer(address()) }
     @inline(__always) mutating unsafeMutableAddress { address() }

@@ -57,7 +57,7 @@ extension Engine {
 
   /// Changes the state where it lies. `body` must not use the store.
   @inlinable @inline(__always)
-  package func changeState<State, Result>(
+  package func updateState<State, Result>(
     by accessor: Accessor, _ body: (inout State) throws -> Result
   ) rethrows -> Result {
     try StateAccess(node: node).write(FieldWrite(whole: State.self), by: accessor) {
@@ -66,7 +66,7 @@ extension Engine {
   }
 
   /// Changes a field where it lies. `body` must not use that field through the store.
-  package func change<State, Value>(
+  package func update<State, Value>(
     _ keyPath: WritableKeyPath<State, Value>, by accessor: Accessor, _ body: (inout Value) -> Void
   ) {
     StateAccess(node: node).write(FieldWrite(keyPath, storedIn: ByteRange(keyPath), kind: .inPlace), by: accessor) {

@@ -108,6 +108,7 @@ extension Runtime {
 
   @usableFromInline
   static func addressOfCurrentTask() -> UInt {
+    // An `UnsafeCurrentTask` is one pointer, which is only compared.
     withUnsafeCurrentTask { task in task.map { unsafeBitCast($0, to: UInt.self) } ?? 0 }
   }
 

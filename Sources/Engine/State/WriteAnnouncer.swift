@@ -63,7 +63,7 @@ struct WriteAnnouncer {
 
   /// A change in place always tells, and a view must drop an edit that a setter has refused.
   private func insists(on write: FieldWrite, by accessor: Accessor) -> Bool {
-    !write.isStored && accessor.isBinding && write.kind != .throughSetter
+    !write.isStored && (write.kind == .inPlace || (accessor.isBinding && write.kind != .throughSetter))
   }
 
   /// Marks the node stale all the way up, and has the ancestors' observers take note.

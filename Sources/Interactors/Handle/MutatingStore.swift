@@ -62,7 +62,7 @@ public final actor MutatingStore<State: Sendable, Action: Sendable> {
   ///   `store.items.append(item)` does not.
   @inlinable @discardableResult
   public func update<Result>(_ change: (inout State) throws -> Result) rethrows -> Result {
-    try engine.changeState(by: .handle(token), change)
+    try engine.updateState(by: .handle(token), change)
   }
 
   /// Changes the state from any thread, such as a delegate's.

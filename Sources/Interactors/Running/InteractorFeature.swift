@@ -62,7 +62,7 @@ extension FeatureSetup {
   }
 }
 
-// The bodies of tasks. Each ends by finishing its run.
+// The bodies of tasks. Each ends by finishing its run. `Logic` is the type that the engine's feature was made with.
 extension MutatingStore {
   @inlinable @inline(__always)
   func runHandler<Logic: Interactor<State, Action>>(of _: Logic.Type) async {

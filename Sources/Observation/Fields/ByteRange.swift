@@ -21,7 +21,8 @@ package struct ByteRange: Equatable, Sendable {
   @inlinable @inline(__always)
   package var mask: UInt64 {
     guard end > start else { return 0 }
-    let (first, count): (Int, Int) = (start >> 3, ((end &- 1) >> 3) &- (start >> 3) &+ 1)
+    let first: Int = start >> 3
+    let count: Int = ((end &- 1) >> 3) &- first &+ 1
     guard count < 64 else { return .max }
     let bits: UInt64 = (1 &<< UInt64(count)) &- 1
     return bits &<< UInt64(first & 63) | bits &>> UInt64((64 &- first) & 63)

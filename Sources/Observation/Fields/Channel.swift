@@ -15,7 +15,7 @@ protocol AnyChannel: Audience {
 final class Subscriber: @unchecked Sendable {
   let wantsCurrent: Bool
   /// Ended once the current value has been sent.
-  let promise: Lifetime?
+  let waitForCurrent: Lifetime?
   /// The number of announcements made before it was let in.
   @exclusivity(unchecked) var joinedAfter: Int = .max
   private let lifetime: Lifetime
@@ -25,8 +25,11 @@ final class Subscriber: @unchecked Sendable {
   private let finishSink: @Sendable (Never?) -> Void
 
   init<Value>(sink: Sink<Value, Never>, origin: ObserverOrigin, wantsCurrent: Bool) {
-    (lifetime, finishSink, self.origin, self.wantsCurrent) = (sink.lifetime, sink.finish, origin, wantsCurrent)
-    promise = wantsCurrent ? sink.lifetime.provenance?.promiseElement(during: sink.lifetime) : nil
+    lifetime = sink.lifetime
+    finishSink = sink.finish
+    self.origin = origin
+    self.wantsCurrent = wantsCurrent
+    waitForCurrent = wantsCurrent ? sink.lifetime.provenance?.promiseElement(during: sink.lifetime) : nil
     send = { [send = sink.send, ticket = Ticket(lane: Lane(.state))] in
       send($0.assumingMemoryBound(to: Value.self).pointee, ticket)
     }
@@ -75,13 +78,13 @@ final class Channel<State, Value: Sendable>: AnyChannel, @unchecked Sendable {
       withUnsafePointer(to: value) { value in
         for newcomer in newcomers where newcomer.wantsCurrent {
           newcomer.receive(value, through: feedback)
-          newcomer.promise?.end()
+          newcomer.waitForCurrent?.end()
         }
       }
     }
   }
 
-  func announce(isEqualValue: Bool) -> Delivery {
+  func makeDelivery(isEqualValue: Bool) -> Delivery {
     announcements += 1
     return Delivery { [subscribers = members.withLock { $0.all }, announcements, value = field.value] feedback in
       withUnsafePointer(to: value) { value in

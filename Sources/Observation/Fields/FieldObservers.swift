@@ -151,7 +151,7 @@ package final class FieldObservers: @unchecked Sendable {
       guard let audience = watcher.audience else { continue }
       let isView: Bool = type(of: audience) == Beacon.self
       guard verdict == .changed || (verdict == .equalValue && !isView) else { continue }
-      deliver(audience.announce(isEqualValue: verdict == .equalValue))
+      deliver(audience.makeDelivery(isEqualValue: verdict == .equalValue))
       // A view that is still being drawn starts to listen only afterwards, and must hear of the next change.
       if isView && !probe.isTracking { disarm(watcher) }
     }

@@ -3,7 +3,7 @@ import CueSupport
 /// Those who hear of a watcher's changes.
 protocol Audience: AnyObject {
   /// `isEqualValue` means that the field was assigned a value that `==` takes for a repeat.
-  func announce(isEqualValue: Bool) -> Delivery
+  func makeDelivery(isEqualValue: Bool) -> Delivery
 }
 
 /// Works out whether the writes since the last commit have changed one key path. Confined to the store's executor.
@@ -43,6 +43,8 @@ final class Watcher {
   func verdict(on write: FieldWrite) -> Verdict {
     guard write.kind != .identicalValue else { return .unchanged }
     guard let range, range.contains(write.range), write.kind != .throughSetter else { return .needsComparison }
+    // A state's only field covers all its bytes, and is still narrower.
+    if write.keyPath == nil && valueType != write.valueType && range == write.range { return .needsComparison }
     return write.kind == .equalValue && range == write.range && valueType == write.valueType ? .equalValue : .changed
   }
 

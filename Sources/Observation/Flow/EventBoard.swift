@@ -73,7 +73,7 @@ package final class EventBoard: Sendable {
   package func finish() {
     serializer.submit { state in
       state.isFinished = true
-      return Effect { [listeners = state.listeners.removeAll()] in
+      return SerialStep { [listeners = state.listeners.removeAll()] in
         for listener in listeners where !listener.lifetime.hasEnded { listener.finish(nil) }
       }
     }
@@ -83,12 +83,12 @@ package final class EventBoard: Sendable {
   private func add(_ listener: Listener) {
     var key: Int?
     serializer.submit { state in
-      guard !state.isFinished else { return Effect { listener.finish(nil) } }
+      guard !state.isFinished else { return SerialStep { listener.finish(nil) } }
       key = state.listeners.add(listener)
       let taken: [Envelope] = state.waiting.values.joined().filter { listener.matches($0.event) }
       for envelope in taken { envelope.holders = 1 }
       state.waiting = state.waiting.mapValues { $0.filter { $0.holders == 0 } }
-      return Effect {
+      return SerialStep {
         for envelope in taken.sorted(by: { $0.number < $1.number }) { self.hand(envelope, to: listener) }
       }
     }
@@ -96,12 +96,12 @@ package final class EventBoard: Sendable {
     listener.lifetime.onEnd { _ = self.serializer.withLock { $0.listeners.remove(key) } }
   }
 
-  private func offer(_ envelope: Envelope, in state: inout State) -> Effect? {
+  private func offer(_ envelope: Envelope, in state: inout State) -> SerialStep? {
     guard !state.isFinished, envelope.number > state.forgottenNumber else { return nil }
     let listeners: [Listener] = state.listeners.members.filter { !$0.lifetime.hasEnded && $0.matches(envelope.event) }
     envelope.holders += listeners.count
     guard envelope.holders == 0 else {
-      return Effect { for listener in listeners { self.hand(envelope, to: listener) } }
+      return SerialStep { for listener in listeners { self.hand(envelope, to: listener) } }
     }
     let type: ObjectIdentifier = ObjectIdentifier(type(of: envelope.event))
     var line: [Envelope] = state.waiting.removeValue(forKey: type) ?? []
@@ -109,7 +109,7 @@ package final class EventBoard: Sendable {
     let evicted: Envelope? = line.count > Self.waitingLimit ? line.removeFirst() : nil
     state.waiting[type] = line
     // Released after the lock is, since its deinit may come back here.
-    return evicted.map { evicted in Effect { withExtendedLifetime(evicted) {} } }
+    return evicted.map { evicted in SerialStep { withExtendedLifetime(evicted) {} } }
   }
 
   private func hand(_ envelope: Envelope, to listener: Listener) {

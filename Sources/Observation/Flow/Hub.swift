@@ -47,11 +47,11 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
     let subscriber: Subscriber = Subscriber(sink: sink, lane: Lane(buffering))
     var key: Int?
     serializer.submit { state in
-      guard !state.isFinished else { return Effect { [failure = state.failure] in sink.finish(failure) } }
+      guard !state.isFinished else { return SerialStep { [failure = state.failure] in sink.finish(failure) } }
       key = state.subscribers.add(subscriber)
       let first: [Element] = state.current.map { [$0] } ?? (includingKept ? state.kept.elements : [])
       guard !first.isEmpty else { return nil }
-      return Effect { for element in first { self.deliver(element, to: subscriber, mayOverflow: true) } }
+      return SerialStep { for element in first { self.deliver(element, to: subscriber, mayOverflow: true) } }
     }
     guard let key else { return }
     sink.lifetime.onEnd { _ = self.serializer.withLock { $0.subscribers.remove(key) } }
@@ -66,7 +66,7 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
       guard !state.isFinished, let element = next(&state.current) else { return nil }
       if keptCount > 0 { evicted = state.keep(element, limit: keptCount) }
       guard state.subscribers.count > 0 else { return nil }
-      return Effect { [subscribers = state.subscribers] in
+      return SerialStep { [subscribers = state.subscribers] in
         subscribers.forEachMember { self.deliver(element, to: Self.subscriber($0), mayOverflow: mayOverflow) }
       }
     }
@@ -91,7 +91,7 @@ final class Hub<Element: Sendable, Failure: Error>: Sendable {
       guard !state.isFinished else { return nil }
       state.isFinished = true
       state.failure = failure
-      return Effect { [subscribers = state.subscribers.removeAll().map(Self.subscriber)] in
+      return SerialStep { [subscribers = state.subscribers.removeAll().map(Self.subscriber)] in
         for subscriber in subscribers where !subscriber.sink.lifetime.hasEnded { subscriber.sink.finish(failure) }
       }
     }

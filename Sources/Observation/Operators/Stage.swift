@@ -28,7 +28,7 @@ final class Stage<State, Output: Sendable, Failure: Error>: @unchecked Sendable 
   /// Runs `step` in its turn, or `ifEnded` if the subscription has ended by then.
   func run(ifEnded: (@Sendable () -> Void)? = nil, _ step: @escaping (Stage) -> Void) {
     serializer.submit { _ in
-      Effect { [self] in
+      SerialStep { [self] in
         // A deadline that has passed comes first, however late its alarm is.
         if let deadline, let timekeeper, deadline <= timekeeper.elapsed, !lifetime.hasEnded {
           self.deadline = nil

@@ -7,5 +7,5 @@ package protocol LoopBrake: AnyObject, Sendable {
   var isEngaged: Bool { get }
 
   /// Called in place of a wait that fails at once. It takes no time at first, and then more and more.
-  nonisolated(nonsending) func apply() async
+  nonisolated(nonsending) func slowDown() async
 }

@@ -54,7 +54,7 @@ public struct StoreClock: Clock {
   /// Suspends until `deadline`. Throws `CancellationError` if the task is cancelled or its action is called off.
   public nonisolated(nonsending) func sleep(until deadline: Instant, tolerance: Duration? = nil) async throws {
     if Task.isCancelled, let brake, brake.isEngaged {
-      await brake.apply()
+      await brake.slowDown()
       throw CancellationError()
     }
     try await Task.yieldAndThrowIfCancelled()

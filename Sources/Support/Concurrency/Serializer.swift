@@ -1,5 +1,5 @@
 /// What a ``Serializer`` does once its lock is released.
-package struct Effect {
+package struct SerialStep {
   let run: () -> Void
 
   package init(run: @escaping () -> Void) {
@@ -7,26 +7,26 @@ package struct Effect {
   }
 }
 
-/// Runs effects one at a time, in the order they were decided, with no lock held and no thread blocked.
+/// Runs steps one at a time, in the order they were decided, with no lock held and no thread blocked.
 ///
-/// The caller that finds it idle runs its own effect and any that arrive meanwhile; a re-entrant or concurrent caller
-/// leaves its effect and returns. A runner that another thread keeps busy hands the work over to that thread, or a
+/// The caller that finds it idle runs its own step and any that arrive meanwhile; a re-entrant or concurrent caller
+/// leaves its step and returns. A runner that another thread keeps busy hands the work over to that thread, or a
 /// flood could hold the main actor here for ever.
 package final class Serializer<Shared>: Sendable {
   private struct State {
     var shared: Shared
-    /// The thread that is running effects.
+    /// The thread that is running steps.
     var runner: UInt?
-    var backlog: Queue<Effect> = Queue()
-    /// Whether another thread has left an effect since the last offer.
+    var backlog: Queue<SerialStep> = Queue()
+    /// Whether another thread has left a step since the last offer.
     var hasCompany: Bool = false
-    /// How many effects each other thread has left for this runner.
+    /// How many steps each other thread has left for this runner.
     var shares: [UInt: Int] = [:]
-    /// Whether the runner is between effects, and a caller that has left its share of the backlog may take its place.
+    /// Whether the runner is between steps, and a caller that has left its share of the backlog may take its place.
     var isOnOffer: Bool = false
   }
 
-  /// How many effects a runner takes on before it looks for relief.
+  /// How many steps a runner takes on before it looks for relief.
   private static var stint: Int { 64 }
 
   private let state: Locked<State>
@@ -39,16 +39,16 @@ package final class Serializer<Shared>: Sendable {
     state.withLock { body(&$0.shared) }
   }
 
-  /// Calls `decide` under the lock, and runs the effect it returns in its turn.
-  package func submit(_ decide: (inout Shared) -> Effect?) {
+  /// Calls `decide` under the lock, and runs the step it returns in its turn.
+  package func submit(_ decide: (inout Shared) -> SerialStep?) {
     let thread: UInt = Platform.threadIdentifier
-    var next: Effect? = state.withLock { state in
-      guard let effect = decide(&state.shared) else { return nil }
+    var next: SerialStep? = state.withLock { state in
+      guard let step = decide(&state.shared) else { return nil }
       guard state.runner != nil else {
         state.runner = thread
-        return effect
+        return step
       }
-      state.backlog.append(effect)
+      state.backlog.append(step)
       guard state.runner != thread else { return nil }
       state.hasCompany = true
       state.shares[thread, default: 0] += 1
@@ -59,11 +59,11 @@ package final class Serializer<Shared>: Sendable {
       return state.backlog.popFirst()
     }
     var count: Int = 0
-    while let effect = next {
+    while let step = next {
       count += 1
       if count <= Self.stint {
-        effect.run()
-      } else if handOver(from: thread, within: ContinuousClock().measure(effect.run)) {
+        step.run()
+      } else if handOver(from: thread, within: ContinuousClock().measure(step.run)) {
         return
       }
       next = state.withLock { state in
@@ -73,7 +73,7 @@ package final class Serializer<Shared>: Sendable {
     }
   }
 
-  /// A thread that sends faster than effects run is back within the time that one took. Returns false if none is.
+  /// A thread that sends faster than steps run is back within the time that one took. Returns false if none is.
   private func handOver(from thread: UInt, within time: Duration) -> Bool {
     let isOnOffer: Bool = state.withLock { state in
       state.isOnOffer = exchange(&state.hasCompany, with: false)

@@ -86,7 +86,11 @@ package final class ValueLayout: @unchecked Sendable {
   }
 
   private static func isSimpleValue(_ type: Any.Type) -> Bool {
-    type is any StringProtocol.Type || type == Character.self || String(reflecting: type).hasPrefix("Foundation")
+    if type is any StringProtocol.Type || type == Character.self { return true }
+    // The generic ones, such as Measurement, have an `==` that converts or that asks their parts.
+    let name: String = String(reflecting: type)
+    return !name.contains("<")
+      && ["Foundation.", "FoundationEssentials.", "FoundationNetworking."].contains(where: name.hasPrefix)
   }
 
   private static func elementType<Elements: Sequence>(of _: Elements.Type) -> Any.Type { Elements.Element.self }

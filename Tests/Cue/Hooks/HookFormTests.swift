@@ -82,6 +82,26 @@ struct HookFormTests {
     #expect(store.state == 7)
   }
 
+  @Test func aHookThatRetriesGoesOnWhenConnectingAgainThrows() async {
+    struct Reconnecting: Interactor {
+      let tries = Recorder<Int>()
+
+      func onAction(_ action: Int, store: isolated MutatingStore<Int, Int>) async throws {}
+
+      func onHook(_ hook: TestHook, store: isolated MutatingStore<Int, Int>) async throws -> HookStream {
+        guard hook == .first else { return .idle }
+        tries.add(0)
+        if tries.values.count == 2 { throw Oops() }
+        let source = FailableBroadcast<Int, Oops>()
+        source.finish(throwing: tries.values.count == 1 ? Oops() : nil)
+        return HookStream(source) { _ in }.retrying()
+      }
+    }
+    let store = TestStore(state: 0, interactor: Reconnecting())
+    await store.advance(by: .seconds(60))
+    #expect((store.store.hookStatus(of: TestHook.first), store.takeIssues().count) == (.ended, 2))
+  }
+
   @Test func hooksThatCannotBeListedAreReported() {
     let issues = TestStore(state: 0, interactor: WithPayload()).takeIssues().map(\.description)
     #expect(issues.count == 1 && issues[0].contains("WithPayload") && issues[0].contains("to CaseIterable"))

@@ -65,6 +65,22 @@ struct ViewTests {
     #expect(views.map(\.redraws) == [1, 1, 0])
   }
 
+  @Test func aStatesOnlyFieldIsComparedLikeAnyOther() {
+    struct Counter { var count = 0 }
+    let store = Store<Counter, Job<Counter>>(state: Counter(), interactor: Runner())
+    let view = View { _ = store.count }
+    store.start(Job { $0.update { $0.count = 0 } })
+    #expect(view.redraws == 0)
+  }
+
+  @Test func aChangeInPlaceThroughASetterAlwaysTellsItsObservers() {
+    var heard = 0
+    let token = store.observe(\.query) { _ in heard += 1 }
+    store.start(Job { $0.query += "" })
+    #expect(heard == 2)
+    token.cancel()
+  }
+
   @Test func aWriteWhileAViewIsDrawnDoesNotDeafenIt() {
     let told = Recorder<Bool>()
     withObservationTracking {

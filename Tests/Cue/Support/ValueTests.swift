@@ -53,6 +53,8 @@ struct ValueTests {
     #expect(Likeness(Padded<Int?>(item: nil), Padded(item: 0)) == .different)
     #expect(Likeness(Array(0..<200), Array(0..<199) + [0]) == .different)
     #expect(Likeness(Data(count: 100), Data(count: 100)) == .identical)
+    let distance = Measurement<UnitLength>(value: 1, unit: .kilometers)
+    #expect(Likeness(distance, distance.converted(to: .meters)) == .different)
   }
 
   @Test func casesAreToldApartWhateverTheirMirrorShows() {

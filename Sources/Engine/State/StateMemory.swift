@@ -3,7 +3,7 @@ import CueSupport
 
 /// A store's state. It sits behind a pointer, so that two of its fields can be in use at once.
 @usableFromInline
-struct StateStorage: ~Copyable {
+struct StateMemory: ~Copyable {
   /// Owned by this value. It holds a state, but for the fields that are out on a ``Loan``.
   @usableFromInline let address: UnsafeMutableRawPointer
   @usableFromInline let operations: any ValueOperations.Type
