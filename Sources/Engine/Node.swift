@@ -27,6 +27,8 @@ final class Node: @unchecked Sendable {
     /// Whether some child has changed since its state was last copied into this one.
     @usableFromInline var hasStaleFields: Bool = false
     var awaitsCommit: Bool = false
+    /// Whether it has been settled in the present commit, and its observers' values have yet to be captured.
+    var awaitsCapture: Bool = false
     /// Whether its store has been released, or it has been removed from its parent.
     @usableFromInline var isClosed: Bool = false
   }

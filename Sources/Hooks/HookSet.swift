@@ -32,7 +32,7 @@ extension Engine {
     transaction {
       if !hooks.isEmpty { madeHookSet.declared = hooks }
       beforeStarting()
-      for hook in hooks { hook.start() }
+      if !hooks.isEmpty { whenSettled { for hook in hooks { hook.start() } } }
     }
   }
 

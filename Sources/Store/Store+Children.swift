@@ -10,14 +10,15 @@ extension Store {
   public func childStore<ChildState, ChildAction>(
     _ keyPath: KeyPath<State, ChildState>, action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction> {
-    findChild(at: keyPath, id: nil) ?? .inert(state: self[keyPath])
+    findChild(at: ChildAddress(keyPath, id: nil, action: action).holding(ChildState.self))
+      ?? .inert(state: self[keyPath])
   }
 
   /// The store of the child in an optional, if it is there.
   public func childStore<ChildState, ChildAction>(
     _ keyPath: KeyPath<State, ChildState?>, action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
-    findChild(at: keyPath, id: nil)
+    findChild(at: ChildAddress(keyPath, id: nil, action: action).holding(ChildState.self))
   }
 
   /// The store of the child in an enum, or an optional enum, if it is in this case.
@@ -25,7 +26,7 @@ extension Store {
     _ keyPath: KeyPath<State, Field>, case embed: @escaping (ChildState) -> Enum,
     action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
-    findChild(at: keyPath, id: nil, caseName: CasePath(embed).name)
+    findChild(at: ChildAddress(keyPath, id: nil, action: action).inCase(embed))
   }
 
   /// The store of one row of a list, if it is there.
@@ -33,7 +34,7 @@ extension Store {
     _ keyPath: KeyPath<State, IdentifiedList<ChildState>>, id: ChildState.ID,
     action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
-    findChild(at: keyPath, id: id)
+    findChild(at: ChildAddress(keyPath, id: id, action: action).holding(ChildState.self))
   }
 
   /// The store of one screen of a navigation stack, if it is there and in this case.
@@ -41,7 +42,7 @@ extension Store {
     _ keyPath: KeyPath<State, ScreenStack<Screen>>, id: ScreenID, case embed: @escaping (ChildState) -> Screen,
     action: ChildAction.Type = ChildAction.self
   ) -> Store<ChildState, ChildAction>? {
-    findChild(at: keyPath, id: id, caseName: CasePath(embed).name)
+    findChild(at: ChildAddress(keyPath, id: id, action: action).inCase(embed))
   }
 
   /// The ids of a list's rows. A view that reads them is told when they change, and not when a row's state does.
@@ -63,13 +64,8 @@ extension Store {
     engine.trackIDs(of: keyPath) ? engine.read(keyPath, by: nil) : self[keyPath]
   }
 
-  private func findChild<ChildState, ChildAction>(
-    at keyPath: AnyKeyPath, id: (any Hashable)?, caseName: ((ChildState) -> String?)? = nil
-  ) -> Store<ChildState, ChildAction>? {
-    let child: Engine? = engine.trackedChild(at: keyPath, id: id, action: ChildAction.self) { child, name in
-      child.holds(ChildState.self) && caseName.map { $0(child.readState(by: nil)) == name } ?? true
-    }
-    guard let child else { return nil }
+  private func findChild<ChildState, ChildAction>(at address: ChildAddress) -> Store<ChildState, ChildAction>? {
+    guard let child = engine.trackedChild(at: address) else { return nil }
     if let known = child.cachedStore as? Store<ChildState, ChildAction> { return known }
     let store: Store<ChildState, ChildAction> = Store<ChildState, ChildAction>(child, isRoot: false)
     child.cachedStore = store

@@ -11,11 +11,14 @@ final class Attachment {
   /// Its place among the link's children, in the order they came to life.
   let order: Int
   let caseName: String?
-  var shares: [any Share] = []
+  /// They outlast the removal until the clean-ups have run, and for good if the child has actions to finish.
+  @exclusivity(unchecked) var shares: [Share] = []
   /// The `Store` that views are given, kept so that it is the same one each time.
   var cachedStore: AnyObject?
   /// Told when the child is removed.
   var presenceBeacon: Beacon?
+  /// Set if the child is removed with actions to finish, whose events may have to pass through the parent.
+  var formerParent: Node?
 
   private weak var formerLink: Link?
   private let outer: Attachment?
@@ -24,7 +27,7 @@ final class Attachment {
   /// Such as `rooms[2].editor`. Describing a key path is slow, so it waits until someone asks.
   private(set) lazy var path: String = {
     let name: Substring = "\(field.keyPath)".drop { $0 != "." }.dropFirst()
-    return (outer.map { $0.path + "." } ?? "") + name + (field.keyType == nil ? "" : "[\(Dump.line(key.base))]")
+    return (outer.map { $0.path + "." } ?? "") + name + (field.holdsMany ? "[\(Dump.line(key.base))]" : "")
       + (caseName.map { ".\($0)" } ?? "")
   }()
 
@@ -39,6 +42,11 @@ final class Attachment {
 
   /// An action that runs until finished can still report through this after the removal.
   var presentOrFormerLink: Link? { link ?? formerLink }
+
+  /// Notes a write to the child's state for its shared fields. Returns whether it concerns any.
+  func noteForShares(_ write: FieldWrite, by accessor: Accessor) -> Bool {
+    shares.reduce(false) { $1.noteChildsWrite(write, by: accessor) || $0 }
+  }
 
   func detach() {
     formerLink = link.take()

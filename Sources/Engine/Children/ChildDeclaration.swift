@@ -1,13 +1,19 @@
 import CueObservation
+import CueSupport
 
 /// All that the engine needs to know about the children in one field.
 package struct ChildDeclaration {
   /// Turns the events of a child into actions of its parent.
   package struct Listener {
+    /// Whether it hears the child's descendants too.
+    let includesDescendants: Bool
     let matches: (any Sendable) -> Bool
     let makeRun: (any Sendable, _ child: Engine, _ parent: Engine, CallSite) -> RunToken?
 
-    package init<Event, ChildState, Action: Sendable>(_ action: @escaping (Event, ChildState) -> Action?) {
+    package init<Event, ChildState, Action: Sendable>(
+      includingDescendants: Bool, _ action: @escaping (Event, ChildState) -> Action?
+    ) {
+      includesDescendants = includingDescendants
       matches = { EventBoard.match($0, as: Event.self) != nil }
       makeRun = { event, child, parent, site in
         EventBoard.match(event, as: Event.self).flatMap { action($0, child.readState(by: nil)) }
@@ -18,26 +24,28 @@ package struct ChildDeclaration {
 
   let field: any ChildField
   let actionType: Any.Type
-  let makeFeature: () -> FeatureSetup
+  /// It is given the child's first state, with the parent's values in its shared fields.
+  let makeFeature: (_ state: () -> HeapValue) -> FeatureSetup
   package var listeners: [Listener] = []
-  private(set) var shares: [(_ parent: Node, _ child: Node) -> any Share] = []
+  private(set) var sharingRules: [any SharingRule] = []
   /// Whether a child must come to life with its state. Others wait until a view or an action asks for them.
   package var isEager: Bool = false
 
   package init<State, Field, ChildState>(
     _ keyPath: WritableKeyPath<State, Field>, shape: ChildShape<Field, ChildState>, actionType: Any.Type,
-    makeFeature: @escaping () -> FeatureSetup
+    makeFeature: @escaping (_ state: () -> ChildState) -> FeatureSetup
   ) {
     field = TypedChildField(keyPath, shape: shape)
     self.actionType = actionType
-    self.makeFeature = makeFeature
+    self.makeFeature = { state in makeFeature { state()[as: ChildState.self] } }
   }
 
-  package var hasSharedFields: Bool { !shares.isEmpty }
+  package var hasSharedFields: Bool { !sharingRules.isEmpty }
 
-  package mutating func share<State, ChildState, Value: Sendable>(
-    _ parentField: WritableKeyPath<State, Value>, as childField: WritableKeyPath<ChildState, Value>
+  package mutating func share<State, Field, ChildState, Value>(
+    _ part: SharedPart<Field, Value>, of parentField: WritableKeyPath<State, Field>,
+    as childField: WritableKeyPath<ChildState, Value>
   ) {
-    shares.append { SharedField(parent: $0, parentField, child: $1, childField) }
+    sharingRules.append(TypedSharingRule(part, of: parentField, as: childField))
   }
 }

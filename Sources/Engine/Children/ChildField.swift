@@ -8,33 +8,48 @@ protocol ChildField: AnyObject {
   var keyPath: AnyKeyPath { get }
   /// The bytes of the parent's state that using the field may touch.
   var range: ByteRange { get }
+  /// False if it has a setter or a `didSet`.
+  var isStored: Bool { get }
   /// Whether the child is always there.
   var isPermanent: Bool { get }
-  /// Whether the field is the child's state itself, so that the child's byte ranges hold in the parent too.
-  var isInline: Bool { get }
-  /// The type of the ids, for a field that holds many.
-  var keyType: Any.Type? { get }
+  var holdsMany: Bool { get }
+  /// Whether a child's key is part of its own state.
+  var hasOwnKeys: Bool { get }
+  var isEnumCase: Bool { get }
+  /// False once the enum's case has turned out to be one that cannot be recognised.
+  var canMatch: Bool { get }
   var childLayout: ValueLayout { get }
 
   func isTarget(of write: FieldWrite) -> Bool
+  /// `nil` if the field's children have no ids of this type.
+  func key(for id: (any Hashable)?) -> AnyHashable?
   func keys(in parent: Node) -> [AnyHashable]
   func state(at key: AnyHashable, in parent: Node) -> HeapValue?
-  /// Returns the child's key, which is new if the child has changed its own id.
-  func store(_ child: Node, at key: AnyHashable, in parent: Node) -> AnyHashable
-  /// The key of a child that holds its own.
-  func ownKey(of child: Node) -> AnyHashable?
+  /// Returns the children's keys, which are new for those that have changed their own ids. A setter runs once.
+  func store(_ children: [(node: Node, key: AnyHashable)], in parent: Node) -> [AnyHashable]
+  func isKey(_ key: AnyHashable, of child: Node) -> Bool
   func caseName(of child: Node) -> String?
+  /// The enum that holds the child's state, if one does.
+  func enumValue(of child: Node) -> Any?
 
-  /// Has a collection note the ids that a write touches. Returns `nil` if it cannot.
-  func startJournal(in parent: Node) -> JournalToken?
-  /// Returns `nil` if the collection was replaced.
-  func endJournal(_ token: JournalToken, in parent: Node) -> Journal?
+  /// Gets ready to find out what a write does to a collection; `nil` for a field that is none.
+  func makeBaseline(in parent: Node, preferringJournal: Bool) -> Baseline?
+  /// `nil` if every child has to be looked at.
+  func changes(since baseline: Baseline, in parent: Node) -> Journal?
 
   /// Removes a child's state, as an announced write. Returns false if the field cannot do without it.
   func remove(_ key: AnyHashable, from parent: Node) -> Bool
 }
 
+/// What the changes to a collection of children are measured against.
+enum Baseline {
+  /// The collection notes the ids that are touched, and stays uniquely referenced.
+  case journal(JournalToken)
+  case copy(HeapValue)
+}
+
 final class TypedChildField<State, Field, ChildState>: ChildField {
+  let range: ByteRange
   private let path: WritableKeyPath<State, Field>
   /// `nil` unless the field is stored.
   private let storedRange: ByteRange?
@@ -45,49 +60,72 @@ final class TypedChildField<State, Field, ChildState>: ChildField {
     self.path = path
     self.shape = shape
     storedRange = ByteRange(path)
+    range = .reached(by: path)
   }
 
   var keyPath: AnyKeyPath { path }
-  var range: ByteRange { .reached(by: path) }
+  var isStored: Bool { storedRange != nil }
   var isPermanent: Bool { shape.isPermanent }
-  var isInline: Bool { shape.isPermanent && storedRange != nil }
-  var keyType: Any.Type? { shape.keyType }
+  var holdsMany: Bool { shape.keys != nil }
+  var hasOwnKeys: Bool { shape.hasKey != nil }
+  var isEnumCase: Bool { shape.enumCase != nil }
+  var canMatch: Bool { shape.enumCase?.canMatch() ?? true }
 
   func isTarget(of write: FieldWrite) -> Bool {
-    write.keyPath.map { $0 == path } ?? (storedRange != nil && Field.self == State.self)
+    guard let keyPath = write.keyPath else { return isStored && Field.self == State.self }
+    return isStored ? write.isStored && write.range == range && write.valueType == Field.self : keyPath == path
   }
 
-  func keys(in parent: Node) -> [AnyHashable] { parent.state.read(path, storedAt: storedRange, shape.keys) }
+  func key(for id: (any Hashable)?) -> AnyHashable? {
+    guard let keys = shape.keys else { return id == nil ? onlyChildKey : nil }
+    return keys.key(id)
+  }
+
+  func keys(in parent: Node) -> [AnyHashable] { shape.keys.map { read(parent, $0.all) } ?? [onlyChildKey] }
 
   func state(at key: AnyHashable, in parent: Node) -> HeapValue? {
-    HeapValue(unwrapping: { parent.state.read(path, storedAt: storedRange) { shape.read($0, key) } })
+    HeapValue(unwrapping: { read(parent) { shape.read($0, key) } })
   }
 
-  func store(_ child: Node, at key: AnyHashable, in parent: Node) -> AnyHashable {
-    child.state.withValue { (state: ChildState) in
-      parent.state.change(path, storedAt: storedRange) { shape.write(&$0, key, state) }
+  func store(_ children: [(node: Node, key: AnyHashable)], in parent: Node) -> [AnyHashable] {
+    change(parent) { field in
+      children.map { child, key in child.state.withValue { (state: ChildState) in shape.write(&field, key, state) } }
     }
   }
 
-  func ownKey(of child: Node) -> AnyHashable? { shape.ownKey.map { child.state.withValue($0) } }
+  func isKey(_ key: AnyHashable, of child: Node) -> Bool { child.state.withValue { shape.hasKey?($0, key) } ?? true }
 
-  func caseName(of child: Node) -> String? { shape.caseName.flatMap { child.state.withValue($0) } }
+  func caseName(of child: Node) -> String? { shape.enumCase.flatMap { child.state.withValue($0.name) } }
 
-  func startJournal(in parent: Node) -> JournalToken? {
+  func enumValue(of child: Node) -> Any? { shape.enumCase.map { child.state.withValue($0.embed) } }
+
+  func makeBaseline(in parent: Node, preferringJournal: Bool) -> Baseline? {
+    guard let keys = shape.keys else { return nil }
     // Starting a journal through a computed property would run its setter.
-    guard let start = shape.startJournal, storedRange != nil else { return nil }
+    guard preferringJournal, isStored, let journal = keys.journal else { return .copy(read(parent) { HeapValue($0) }) }
     let token: JournalToken = JournalToken()
-    parent.state.change(path, storedAt: storedRange) { start(&$0, token) }
-    return token
+    change(parent) { journal.start(&$0, token) }
+    return .journal(token)
   }
 
-  func endJournal(_ token: JournalToken, in parent: Node) -> Journal? {
-    parent.state.change(path, storedAt: storedRange) { shape.endJournal?(&$0, token) }
+  func changes(since baseline: Baseline, in parent: Node) -> Journal? {
+    switch baseline {
+    case .journal(let token): change(parent) { shape.keys?.journal?.end(&$0, token) }
+    case .copy(let old): read(parent) { shape.keys?.differences(old[as: Field.self], $0) }
+    }
   }
 
   func remove(_ key: AnyHashable, from parent: Node) -> Bool {
     guard let remove = shape.remove else { return false }
     Engine(parent).update(path, by: .store(.dismissal)) { remove(&$0, key) }
     return true
+  }
+
+  private func read<Result>(_ parent: Node, _ body: (Field) -> Result) -> Result {
+    parent.state.read(path, storedAt: storedRange, body)
+  }
+
+  private func change<Result>(_ parent: Node, _ body: (inout Field) -> Result) -> Result {
+    parent.state.change(path, storedAt: storedRange, body)
   }
 }

@@ -1,46 +1,79 @@
 import CueObservation
+import CueSupport
+
+/// Says which child is meant. It never changes, and is used only on the store's executor.
+package struct ChildAddress: @unchecked Sendable {
+  let keyPath: AnyKeyPath
+  let id: (any Hashable)?
+  let actionType: Any.Type
+  /// It is given the child, and the enum that holds its state if one does.
+  var matches: (Engine, _ enumValue: () -> Any?) -> Bool = { _, _ in true }
+
+  package init(_ keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type) {
+    self.keyPath = keyPath
+    self.id = id
+    actionType = action
+  }
+
+  /// Only a child with this type of state.
+  package func holding<ChildState>(_: ChildState.Type) -> ChildAddress {
+    var address: ChildAddress = self
+    address.matches = { child, _ in child.node.state.operations.valueType == ChildState.self }
+    return address
+  }
+
+  /// Only a child in this case of an enum.
+  package func inCase<ChildState, Enum>(_ embed: @escaping (ChildState) -> Enum) -> ChildAddress {
+    var address: ChildAddress = self
+    address.matches = { child, enumValue in
+      guard child.node.state.operations.valueType == ChildState.self else { return false }
+      let state: ChildState = child.readState(by: nil)
+      return (enumValue() as? Enum).map { CasePath(embed).makes($0, of: state) } ?? false
+    }
+    return address
+  }
+}
 
 /// Finds a node's child for a view or an action, and brings it to life if need be.
 struct ChildLookup {
   let parent: Node
 
-  func child(at keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type) -> Node? {
-    for link in links(at: keyPath, id: id, action: action) {
-      if let child = link.child(at: Self.key(for: id)), child.attachment?.link != nil { return child }
+  func child(at address: ChildAddress) -> Node? {
+    for (link, key) in places(for: address) {
+      if let child = link.child(at: key), child.attachment?.link != nil, matches(child, address, link) { return child }
     }
     return nil
   }
 
   /// The same for a view, which hears when the answer changes. A closed parent gives closed children.
-  func trackedChild(
-    at keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type, where matches: (Node, _ caseName: String?) -> Bool
-  ) -> Node? {
-    let links: [Link] = links(at: keyPath, id: id, action: action)
-    let key: AnyHashable = Self.key(for: id)
-    for link in links {
+  func trackedChild(at address: ChildAddress) -> Node? {
+    let places: [(link: Link, key: AnyHashable)] = places(for: address)
+    for (link, key) in places {
       let isClosed: Bool = parent.status.isClosed
       guard let child = isClosed ? link.makeClosedChild(at: key) : link.child(at: key),
-        let attachment = child.attachment, attachment.link != nil || isClosed, matches(child, attachment.caseName)
+        let attachment = child.attachment, attachment.link != nil || isClosed, matches(child, address, link)
       else { continue }
       Beacon.access(&attachment.presenceBeacon)
       return child
     }
-    for link in links { Beacon.access(&link.appearanceBeacon) }
+    for (link, _) in places { Beacon.access(&link.appearanceBeacon) }
     return nil
   }
 
-  private static func key(for id: (any Hashable)?) -> AnyHashable { id.map { AnyHashable($0) } ?? onlyChildKey }
+  private func matches(_ child: Node, _ address: ChildAddress, _ link: Link) -> Bool {
+    address.matches(Engine(child)) { link.field.enumValue(of: child) }
+  }
 
   /// A child that was never declared is reported.
-  private func links(at keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type) -> [Link] {
-    let idType: ObjectIdentifier? = id.map { ObjectIdentifier(type(of: $0)) }
-    let links: [Link] = parent.links.filter { link in
-      link.field.keyPath == keyPath && link.declaration.actionType == action
-        && link.field.keyType.map(ObjectIdentifier.init) == idType
+  private func places(for address: ChildAddress) -> [(link: Link, key: AnyHashable)] {
+    let places: [(link: Link, key: AnyHashable)] = parent.links.compactMap { link in
+      guard link.field.keyPath == address.keyPath, link.declaration.actionType == address.actionType else { return nil }
+      return link.field.key(for: address.id).map { (link, $0) }
     }
-    if links.isEmpty && !parent.status.isClosed {
-      parent.runtime.report(StoreMisuse.unknownChild(keyPath, action: action), from: "a request for a child")
+    if places.isEmpty && !parent.status.isClosed {
+      parent.runtime.report(
+        StoreMisuse.unknownChild(address.keyPath, action: address.actionType), from: "a request for a child")
     }
-    return links
+    return places
   }
 }

@@ -1,20 +1,42 @@
-/// How children sit in a field of their parent's state. A field with at most one child uses ``onlyChildKey``.
+/// How children sit in a field of their parent's state.
 package struct ChildShape<Field, ChildState> {
+  /// What a field that holds many children can do besides.
+  package struct Keys {
+    /// Turns the id that a caller gave into a key; `nil` if it is of another type.
+    let key: ((any Hashable)?) -> AnyHashable?
+    let all: (Field) -> [AnyHashable]
+    /// What differs between two versions that have the same keys; `nil` if their keys differ.
+    let differences: (_ old: Field, _ new: Field) -> Journal?
+    package var journal: (start: (inout Field, JournalToken) -> Void, end: (inout Field, JournalToken) -> Journal?)?
+
+    package init(
+      key: @escaping ((any Hashable)?) -> AnyHashable?, all: @escaping (Field) -> [AnyHashable],
+      differences: @escaping (Field, Field) -> Journal?
+    ) {
+      self.key = key
+      self.all = all
+      self.differences = differences
+    }
+  }
+
+  /// What a child in one case of an enum has besides.
+  struct Case {
+    let name: (ChildState) -> String?
+    let embed: (ChildState) -> Any
+    let canMatch: () -> Bool
+  }
+
   /// Whether the child is always there.
   var isPermanent: Bool = false
-  /// The type of the ids, for a field that holds many.
-  package var keyType: Any.Type?
-  package var keys: (Field) -> [AnyHashable] = { _ in [onlyChildKey] }
+  /// `nil` for a field with at most one child, whose key is ``onlyChildKey``.
+  package var keys: Keys?
   let read: (Field, AnyHashable) -> ChildState?
   /// Stores a child's state and returns its key, which is new if the child has changed its own id.
   let write: (inout Field, AnyHashable, ChildState) -> AnyHashable
   package var remove: ((inout Field, AnyHashable) -> Void)?
-  package var startJournal: ((inout Field, JournalToken) -> Void)?
-  /// What was touched since the journal started, or `nil` if the collection was replaced.
-  package var endJournal: ((inout Field, JournalToken) -> Journal?)?
-  /// The key of a child that holds its own.
-  package var ownKey: ((ChildState) -> AnyHashable)?
-  var caseName: ((ChildState) -> String?)?
+  /// For a child that holds its own key: whether that is still the given one.
+  package var hasKey: ((ChildState, AnyHashable) -> Bool)?
+  var enumCase: Case?
 
   package init(
     read: @escaping (Field, AnyHashable) -> ChildState?,
@@ -26,14 +48,16 @@ package struct ChildShape<Field, ChildState> {
 
   /// The children that are in one case of an enum.
   package func narrowed<Payload>(to path: CasePath<ChildState, Payload>) -> ChildShape<Field, Payload> {
+    let extract: (ChildState) -> Payload? = { value in
+      if let payload = path.extract(value) { return payload }
+      path.examine(unmatched: value)
+      return nil
+    }
     var shape: ChildShape<Field, Payload> = ChildShape<Field, Payload>(
-      read: { read($0, $1).flatMap(path.extract) }, write: { write(&$0, $1, path.embed($2)) })
-    shape.keyType = keyType
-    shape.keys = keys
+      read: { read($0, $1).flatMap(extract) }, write: { write(&$0, $1, path.embed($2)) })
+    shape.keys = keys.map { .init(key: $0.key, all: $0.all, differences: $0.differences) }
     shape.remove = remove
-    shape.startJournal = startJournal
-    shape.endJournal = endJournal
-    shape.caseName = path.name
+    shape.enumCase = .init(name: path.name, embed: { path.embed($0) }, canMatch: { path.canMatch })
     return shape
   }
 }
@@ -63,11 +87,14 @@ var onlyChildKey: AnyHashable { 0 }
 /// What a write did to a collection of children, so that the store need not compare every one afterwards.
 package struct Journal {
   let touchedKeys: [AnyHashable]
+  /// Those whose state was assigned rather than changed in place; `nil` if that is not known.
+  let replacedKeys: Set<AnyHashable>?
   /// Whether the ids, or their order, have changed.
   let isStructural: Bool
 
-  package init(touchedKeys: [AnyHashable], isStructural: Bool) {
+  package init(touchedKeys: [AnyHashable], replacedKeys: Set<AnyHashable>?, isStructural: Bool) {
     self.touchedKeys = touchedKeys
+    self.replacedKeys = replacedKeys
     self.isStructural = isStructural
   }
 }

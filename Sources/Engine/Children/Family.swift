@@ -6,7 +6,9 @@ final class Family {
     weak var node: Node?
   }
 
-  @exclusivity(unchecked) var links: [Link] = []
+  @exclusivity(unchecked) private(set) var links: [Link] = []
+  /// Whether any of the links has.
+  @exclusivity(unchecked) private(set) var hasSharedFields: Bool = false
   /// `nil` for a root.
   @exclusivity(unchecked) var attachment: Attachment?
   /// Removed children whose actions run until finished. Those actions keep them alive.
@@ -15,13 +17,32 @@ final class Family {
   /// The live children, and the removed ones that are still at work.
   var children: [Node] { links.flatMap(\.liveChildren) + departed.compactMap(\.node) }
 
+  func declare(_ declarations: [ChildDeclaration], of parent: Node) {
+    links = declarations.indices.map { position in
+      let range: ByteRange = declarations[position].field.range
+      let others: [Int] = declarations.indices.filter { $0 != position && declarations[$0].field.range.overlaps(range) }
+      return Link(declarations[position], parent: parent, overlapping: others)
+    }
+    hasSharedFields = declarations.contains(where: \.hasSharedFields)
+  }
+
+  /// Notes for the shared fields, on either side of this node, that a descendant has written these bytes.
+  /// Returns whether they concern any.
+  func noteDescendantsWrite(_ write: FieldWrite) -> Bool {
+    let isShared: Bool =
+      hasSharedFields && links.reduce(false) { $1.sharedFields?.noteChildsWrite(to: write.range) == true || $0 }
+    return attachment?.noteForShares(write, by: .store(.sharing)) == true || isShared
+  }
+
   /// Keeps a removed child's unfinished actions within reach of `cancelAll`, `reset` and `workInFlight`.
-  func adoptUnfinishedWork(of child: Node) {
+  /// Returns whether it has any.
+  func adoptUnfinishedWork(of child: Node) -> Bool {
     let busy: [Node] = child.subtree.filter { !$0.runs.isEmpty }
-    guard !busy.isEmpty else { return }
+    guard !busy.isEmpty else { return false }
     child.family?.departed = []
     if departed.count == departed.capacity { departed.removeAll { $0.node?.runs.isEmpty != false } }
     departed += busy.map(Departed.init)
+    return true
   }
 }
 

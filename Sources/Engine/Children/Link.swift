@@ -1,36 +1,50 @@
 import CueObservation
+import CueSupport
 
 /// Keeps the children in one field of a parent in line with that field. Confined to the store's executor.
 ///
-/// A child owns its state. Its writes mark it stale, and the parent copies it in when it next uses that field, or at
-/// once if the field is observed. A parent's writes are reconciled with the children by key.
+/// A child owns its state. Its writes mark it stale, and the parent copies it in before anyone uses that field. A
+/// parent's writes are reconciled with the children by key, in the commit.
 final class Link {
   private struct PendingWrite {
-    let journal: JournalToken?
-    var kind: ParentWrite
+    let baseline: Baseline?
+    let kind: ParentWrite
   }
 
   /// The parent owns its links, and removes its children before it goes.
   unowned(unsafe) let parent: Node
   let declaration: ChildDeclaration
   let range: ByteRange
+  let hasOwnKeys: Bool
+  let sharedFields: SharedFields?
   /// Told when a child appears.
   var appearanceBeacon: Beacon?
   /// Told when the ids, or their order, change.
-  @exclusivity(unchecked) var idsBeacon: Beacon?
+  var idsBeacon: Beacon?
+  /// Whether copying a child in is a write of the parent, because it runs a setter or changes another child's state.
+  @exclusivity(unchecked) private(set) var hasWritesToAnnounce: Bool = false
 
+  /// Whether the field is the child's state itself, so that the child's byte ranges hold in the parent too.
   private let isInline: Bool
+  private let isStored: Bool
+  /// The positions among the parent's links of the others that may hold the same state.
+  private let overlapping: [Int]
   private var live: [AnyHashable: Node] = [:]
   @exclusivity(unchecked) private var staleChildren: [Node] = []
   private var births: Int = 0
+  private var hasReportedCase: Bool = false
   /// Set from the parent's write until it is reconciled.
   private var pendingWrite: PendingWrite?
 
-  init(_ declaration: ChildDeclaration, parent: Node) {
+  init(_ declaration: ChildDeclaration, parent: Node, overlapping: [Int]) {
     self.parent = parent
     self.declaration = declaration
+    self.overlapping = overlapping
     range = declaration.field.range
-    isInline = declaration.field.isInline
+    hasOwnKeys = declaration.field.hasOwnKeys
+    isStored = declaration.field.isStored
+    isInline = isStored && declaration.field.isPermanent
+    sharedFields = SharedFields(declaration.sharingRules)
   }
 
   var field: any ChildField { declaration.field }
@@ -48,6 +62,7 @@ final class Link {
   // MARK: Coming and going
 
   func activate() {
+    reportCaseIfItCannotMatch()
     guard declaration.isEager else { return }
     for key in field.keys(in: parent) { _ = child(at: key) }
   }
@@ -55,13 +70,14 @@ final class Link {
   /// The child at `key`, brought to life if need be.
   func child(at key: AnyHashable) -> Node? {
     if let known = live[key] { return known }
-    guard !parent.status.isClosed else { return nil }
-    _ = StateAccess(node: parent).prepareRead(range, of: field.keyPath, by: nil)
-    if let known = live[key] { return known }
-    guard let child = makeChild(at: key) else { return nil }
+    guard !parent.status.isClosed, let child = makeChild(at: key) else { return nil }
     parent.runtime.withActionStartsDeferred {
-      child.attachment?.shares = declaration.shares.map { $0(parent, child) }
-      Engine(child).activate()
+      parent.runtime.withCommitsDeferred {
+        let shares: [Share] = declaration.sharingRules.map { Share($0, parent: parent, child: child) }
+        child.attachment?.shares = shares
+        for share in shares { share.handDown(isCertain: false) }
+        Engine(child).activate()
+      }
     }
     return child
   }
@@ -69,110 +85,147 @@ final class Link {
   /// A child that is closed from the start, for a view of a closed parent.
   func makeClosedChild(at key: AnyHashable) -> Node? {
     if let known = live[key] { return known }
-    _ = StateAccess(node: parent).prepareRead(range, of: field.keyPath, by: nil)
     guard let child = makeChild(at: key) else { return nil }
-    remove(child, reason: .removed)
-    Engine(child).activate()
+    parent.runtime.withActionStartsDeferred {
+      remove(child, reason: .removed)
+      Engine(child).activate()
+    }
     return child
   }
 
   /// Removes the child's state from the parent's. Returns false if the field cannot do without it.
-  func dismiss(_ child: Node) -> Bool {
-    // A child that has changed its own id gets its new key when it is copied in.
-    parent.copyInChildren(within: range)
-    return child.attachment.map { field.remove($0.key, from: parent) } ?? true
-  }
+  func dismiss(_ child: Node) -> Bool { child.attachment.map { field.remove($0.key, from: parent) } ?? true }
 
   func removeChildren(reason: CallOffReason) {
     for child in liveChildren { remove(child, reason: reason) }
     staleChildren = []
+    hasWritesToAnnounce = false
   }
 
   // MARK: From a child to the parent
 
-  func markAsStale(_ child: Node, _ attachment: Attachment) {
-    attachment.isStale = true
-    staleChildren.append(child)
-    parent.status.hasStaleFields = true
+  /// Returns whether the parent has to copy the child in during the commit.
+  func markAsStale(_ child: Node, _ attachment: Attachment) -> Bool {
+    if !exchange(&attachment.isStale, with: true) {
+      staleChildren.append(child)
+      parent.status.hasStaleFields = true
+    }
+    if !isStored || (!overlapping.isEmpty && concernsOtherChildren(at: attachment.key)) { hasWritesToAnnounce = true }
+    return hasWritesToAnnounce
   }
 
-  /// It tells no one: the parent's observers have heard of the children's writes already.
+  /// The parent's observers have heard of the children's writes already.
   func copyInStaleChildren() {
     guard isReconciled else { return }
+    var stale: [(node: Node, key: AnyHashable)] = []
     for child in exchange(&staleChildren, with: []) {
       guard let attachment = child.attachment, attachment.link === self else { continue }
       _ = StateAccess(node: child).prepareRead(child.state.whole, of: field.keyPath, by: nil)
       attachment.isStale = false
-      let key: AnyHashable = field.store(child, at: attachment.key, in: parent)
-      guard key != attachment.key else { continue }
-      live[key] = live.removeValue(forKey: attachment.key)
-      attachment.key = key
-      tell(idsBeacon)
-      Subscriptions(node: parent).updateSoon()
+      stale.append((child, attachment.key))
+    }
+    if exchange(&hasWritesToAnnounce, with: false) {
+      // A setter is like an assignment of an equal value: it may change anything or nothing.
+      let write: FieldWrite = FieldWrite(
+        range: range, keyPath: field.keyPath, isStored: false, valueType: Any.self, kind: .throughSetter)
+      WriteAnnouncer(node: parent).announce(write, by: .child)
+    }
+    guard !stale.isEmpty else { return }
+    for (child, key) in zip(stale, field.store(stale, in: parent)) where key != child.key {
+      refile(child.node, under: key)
     }
   }
 
   /// Copies the children in if this one has changed its own id.
-  func noticeNewID(of child: Node) {
-    if let key = field.ownKey(of: child), key != child.attachment?.key { parent.copyInChildren(within: range) }
+  func noticeNewID(of child: Node, _ attachment: Attachment) {
+    if hasOwnKeys && !field.isKey(attachment.key, of: child) { parent.copyInChildren(within: range) }
   }
 
-  func listens(to event: any Sendable) -> Bool { declaration.listeners.contains { $0.matches(event) } }
-
-  func tellParent(_ event: any Sendable, from child: Node, run: Run) {
-    guard !parent.status.isClosed else { return }
-    for token in declaration.listeners.compactMap({ $0.makeRun(event, Engine(child), Engine(parent), run.site) }) {
-      Dispatcher(node: parent).accept(token.run, from: run, isAwaited: false)
+  /// Two cases of one enum exclude each other, unless they are the same case.
+  private func concernsOtherChildren(at key: AnyHashable) -> Bool {
+    overlapping.contains { position in
+      let other: Link = parent.links[position]
+      return !(field.isEnumCase && other.field.isEnumCase && other.range == range) || other.live[key] != nil
     }
+  }
+
+  private func refile(_ child: Node, under key: AnyHashable) {
+    guard let attachment = child.attachment else { return }
+    if let displaced = live[key] { remove(displaced, reason: .removed) }
+    live[key] = live.removeValue(forKey: attachment.key)
+    attachment.key = key
+    for beacon in [idsBeacon, appearanceBeacon, attachment.presenceBeacon] { tell(beacon) }
   }
 
   // MARK: From the parent to its children
 
   func parentWillWrite(_ write: FieldWrite, by accessor: Accessor) {
     let kind: ParentWrite = ParentWrite(write, to: field, by: accessor)
-    var pending: PendingWrite = pendingWrite ?? PendingWrite(journal: field.startJournal(in: parent), kind: kind)
-    pending.kind = max(pending.kind, kind)
-    pendingWrite = pending
+    if let earlier = pendingWrite {
+      pendingWrite = PendingWrite(baseline: earlier.baseline, kind: max(earlier.kind, kind))
+      return
+    }
+    // A journal is lost with a collection that is replaced, and two over one collection would spoil each other.
+    let prefersJournal: Bool =
+      write.kind == .inPlace && !accessor.isRelative && !overlapping.contains { parent.links[$0].isStored }
+    pendingWrite = PendingWrite(baseline: field.makeBaseline(in: parent, preferringJournal: prefersJournal), kind: kind)
   }
 
   /// Brings the children in line with the field, if it was written.
   func reconcile() {
     guard let write = pendingWrite.take() else { return }
-    let journal: Journal? = write.journal.flatMap { field.endJournal($0, in: parent) }
+    let journal: Journal? = write.baseline.flatMap { field.changes(since: $0, in: parent) }
     if journal?.isStructural ?? true { tell(idsBeacon) }
+    let noticesNewChildren: Bool = declaration.isEager || appearanceBeacon != nil
     var keys: [AnyHashable] = journal?.touchedKeys ?? liveChildren.compactMap { $0.attachment?.key }
     if journal == nil && noticesNewChildren { keys += field.keys(in: parent).filter { live[$0] == nil } }
-    for key in keys where !parent.status.isClosed { reconcile(key, after: write.kind) }
-  }
-
-  private var noticesNewChildren: Bool { declaration.isEager || appearanceBeacon != nil }
-
-  private func reconcile(_ key: AnyHashable, after write: ParentWrite) {
-    if let child = live[key] {
-      guard !handDown(to: child, at: key, after: write) else { return }
-      remove(child, reason: .removed)
+    var hasNewChild: Bool = false
+    for key in keys where !parent.status.isClosed {
+      if let child = live[key] {
+        guard !handDown(to: child, at: key, after: write.kind, journal: journal) else { continue }
+        remove(child, reason: .removed)
+      }
+      guard noticesNewChildren, state(at: key) != nil else { continue }
+      hasNewChild = true
+      if declaration.isEager { _ = child(at: key) }
     }
-    guard noticesNewChildren, field.state(at: key, in: parent) != nil else { return }
-    tell(appearanceBeacon)
-    if declaration.isEager { _ = child(at: key) }
+    if hasNewChild { tell(appearanceBeacon) }
   }
 
   /// Gives a child the state that its parent has for it. Returns false if that state is gone or is another child's.
-  private func handDown(to child: Node, at key: AnyHashable, after write: ParentWrite) -> Bool {
-    guard let state = field.state(at: key, in: parent) else { return false }
+  private func handDown(to child: Node, at key: AnyHashable, after write: ParentWrite, journal: Journal?) -> Bool {
+    guard let state = state(at: key) else { return false }
     switch ChildFate(of: child, given: state, in: field, after: write) {
     case .replaced: return false
-    case .changed(let kind): StateAccess(node: child).assign(state, kind: kind, by: .parent)
-    case .unchanged: break
+    case .unchanged: return true
+    case .changed(let kind):
+      StateAccess(node: child).assign(state, kind: kind, by: .parent)
+      sharedFields?.parentDidChange(child, write.extent(forChildAt: key, in: field, journal: journal))
+      return true
     }
-    for share in child.attachment?.shares ?? [] { share.handDown() }
-    return true
+  }
+
+  private func state(at key: AnyHashable) -> HeapValue? {
+    if let state = field.state(at: key, in: parent) { return state }
+    reportCaseIfItCannotMatch()
+    return nil
+  }
+
+  private func reportCaseIfItCannotMatch() {
+    guard !field.canMatch, !exchange(&hasReportedCase, with: true) else { return }
+    parent.runtime.report(StoreMisuse.unmatchableCase(field.keyPath), from: "a declaration of a child")
   }
 
   private func makeChild(at key: AnyHashable) -> Node? {
-    guard let state = field.state(at: key, in: parent) else { return nil }
-    let child: Node = Node(
-      state: StateMemory(copying: state), setup: declaration.makeFeature(), runtime: parent.runtime)
+    // In a commit the children that matter have been copied in, and those that have just been written can wait.
+    if parent.runtime.drain.canCommit { _ = StateAccess(node: parent).prepareRead(range, of: field.keyPath, by: nil) }
+    guard let state = state(at: key) else { return nil }
+    let memory: StateMemory = StateMemory(copying: state)
+    let setup: FeatureSetup = declaration.makeFeature {
+      for rule in declaration.sharingRules { rule.fill(state, from: parent) }
+      return state
+    }
+    let child: Node = Node(state: memory, setup: setup, runtime: parent.runtime)
     births += 1
     child.madeFamily.attachment = Attachment(link: self, key: key, order: births, caseName: field.caseName(of: child))
     Subscriptions(node: child).updateMask()
@@ -184,19 +237,19 @@ final class Link {
     guard let attachment = child.attachment, attachment.link === self else { return }
     live[attachment.key] = nil
     if live.isEmpty { live = [:] }
-    let shares: [any Share] = exchange(&attachment.shares, with: [])
-    for share in shares { share.stopFollowing() }
     attachment.detach()
+    sharedFields?.keepSharing(with: child)
     // A view of a parent that is closing goes on showing its children.
     if !parent.status.isClosed { tell(attachment.presenceBeacon) }
-    // Its clean-ups may put a shared field back, and must start from the latest value to do so.
-    for share in shares {
-      share.handUp()
-      share.handDown()
+    // Its clean-ups must find every shared field settled, and each of their own writes must be settled in turn.
+    parent.runtime.afterCommit { [parent = parent] in
+      Lifecycle(node: child).close(reason: reason)
+      if parent.madeFamily.adoptUnfinishedWork(of: child) {
+        attachment.formerParent = parent
+      } else {
+        attachment.shares = []
+      }
     }
-    Lifecycle(node: child).close(reason: reason)
-    for share in shares { share.handUp() }
-    parent.madeFamily.adoptUnfinishedWork(of: child)
   }
 
   private func tell(_ beacon: Beacon?) {

@@ -35,9 +35,11 @@ extension Runtime {
     for link in node.links {
       assert(link.isReconciled, "A parent's write has not reached its children.")
       assert(!link.hasStaleChildren || node.status.hasStaleFields, "A read could miss a child's write.")
+      assert(!link.hasWritesToAnnounce, "A child's write has not reached a setter or another child.")
       assert(node.observers.covers(link.range), "A write could skip a child.")
     }
     guard let attachment = node.attachment else { return }
+    assert(attachment.shares.allSatisfy { $0.due == .nothing }, "A shared field has not been settled.")
     assert((attachment.link == nil) == node.status.isClosed, "A child is closed exactly when it has been removed.")
     assert(!attachment.isStale || attachment.link?.hasStaleChildren ?? true, "A parent does not know of a stale child.")
   }

@@ -113,7 +113,7 @@ struct Recorder {
     case .handle(let token), .cleanUp(let token): author(of: token.run)
     case .binding: author(role: .binding, label: "a binding")
     case .store(let write): StoreEvent.Author(role: .store, label: write.label, storeWrite: write, path: path)
-    case .parent: author(role: .store, label: "the parent")
+    case .parent, .child: author(role: .store, label: "the store")
     }
   }
 

@@ -32,6 +32,18 @@ public struct StoreMisuse: Error, Equatable, CustomStringConvertible {
     )
   }
 
+  static func unmatchableCase(_ keyPath: AnyKeyPath) -> StoreMisuse {
+    StoreMisuse(
+      "The `case:` of the child at \(keyPath) cannot be recognised, so the child never comes to life. Pass an enum's case, "
+        + "or a closure that only wraps the child's state in cases and gives the same value each time.")
+  }
+
+  static func unsettledShare(_ type: Any.Type) -> StoreMisuse {
+    StoreMisuse(
+      "Its shared \(type) never settles, because a setter or `didSet` changes it each time that it is handed over. "
+        + "Have those on both sides leave a value that they have set as it is.")
+  }
+
   static func runawayObservers(_ names: [String]) -> StoreMisuse {
     StoreMisuse(
       "These kept changing what they observe for \(FeedbackGuard.roundLimit) rounds, so the loop was cut: "

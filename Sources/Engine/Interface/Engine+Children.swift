@@ -1,5 +1,4 @@
 import CueObservation
-import CueSupport
 
 // Declaring, finding and dismissing children.
 extension Engine {
@@ -7,7 +6,7 @@ extension Engine {
   package func declareChildren(_ declarations: [ChildDeclaration]) {
     guard !declarations.isEmpty else { return }
     transaction {
-      node.madeFamily.links = declarations.map { Link($0, parent: node) }
+      node.madeFamily.declare(declarations, of: node)
       Subscriptions(node: node).updateMask()
       for link in node.links { link.activate() }
     }
@@ -16,38 +15,39 @@ extension Engine {
   /// This store, its live descendants and the removed ones that are still at work, parents first.
   package var subtree: [Engine] { node.subtree.map(Engine.init) }
 
-  /// The child at `keyPath` that takes `action`, if it is there. A view that is reading hears when the answer changes.
+  /// The child at `address`, if it is there. A view that is reading hears when the answer changes.
   ///
   /// A child that was never declared is reported. A closed store gives closed children.
-  package func trackedChild(
-    at keyPath: AnyKeyPath, id: (any Hashable)?, action: Any.Type, where matches: (Engine, _ caseName: String?) -> Bool
-  ) -> Engine? {
-    node.enter {
-      ChildLookup(parent: node).trackedChild(at: keyPath, id: id, action: action) { matches(Engine($0), $1) }
-    }.map(Engine.init)
+  package func trackedChild(at address: ChildAddress) -> Engine? {
+    node.enter { ChildLookup(parent: node).trackedChild(at: address) }.map(Engine.init)
   }
 
   /// Submits an action to a child. Its outcome is ``ActionOutcome/dropped`` if the child is not there.
   package func submit<Action: Sendable>(
-    _ action: Action, toChildAt keyPath: AnyKeyPath, id: (any Hashable)?, site: CallSite, from sender: RunToken,
-    isAwaited: Bool
+    _ action: Action, to address: ChildAddress, site: CallSite, from sender: RunToken, isAwaited: Bool
   ) -> RunToken {
     let token: RunToken = makeRun(action, kind: .action, site: site)
-    let run: Run = token.run
-    if isAwaited { run.signal.inheritCancellation() }
+    if isAwaited { token.run.signal.inheritCancellation() }
     node.enter {
       guard Fence(node: node).allows("dispatch to a child", by: sender.run) else {
-        return run.turnAway(sentBy: sender.run)
+        return token.run.turnAway(sentBy: sender.run)
       }
-      node.runtime.outsideWrites { [node] in
-        guard let child = ChildLookup(parent: node).child(at: keyPath, id: id, action: Action.self) else {
-          return run.retire(.dropped)
-        }
-        if child.interceptsActions { run.kind = .middlewareChain }
-        Dispatcher(node: child).accept(run, from: sender.run, isAwaited: isAwaited)
-      }
+      node.runtime.outsideWrites { pass(token.run, toChildAt: address, from: sender.run, isAwaited: isAwaited) }
     }
     return token
+  }
+
+  /// The same from any thread, through the mailbox.
+  package func post<Action: Sendable>(action: Action, to address: ChildAddress, site: CallSite) -> ActionTask {
+    let token: RunToken = makeRun(action, kind: .action, site: site)
+    post { pass(token.run, toChildAt: address, from: nil, isAwaited: false) }
+    return ActionTask(token)
+  }
+
+  private func pass(_ run: Run, toChildAt address: ChildAddress, from sender: Run?, isAwaited: Bool) {
+    guard let child = ChildLookup(parent: node).child(at: address) else { return run.retire(.dropped) }
+    if child.interceptsActions { run.kind = .middlewareChain }
+    Dispatcher(node: child).accept(run, from: sender, isAwaited: isAwaited)
   }
 
   /// Has a view hear when the ids of a collection of children change. Returns false if it holds no children.
@@ -73,9 +73,6 @@ extension Engine {
     get { node.attachment?.cachedStore }
     nonmutating set { if node.attachment?.link != nil { node.attachment?.cachedStore = newValue } }
   }
-
-  /// Whether this store's state is a `State`.
-  package func holds<State>(_: State.Type) -> Bool { node.state.operations.valueType == State.self }
 }
 
 /// Stands in the log for a child's request to be dismissed.

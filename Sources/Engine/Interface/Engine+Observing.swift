@@ -50,10 +50,10 @@ extension Engine {
     node.enter {
       Recorder(node: node).record(.emitted(event), by: token.run)
       node.runtime.outsideWrites { [node] in
-        let link: Link? = node.attachment?.presentOrFormerLink
-        let parentListens: Bool = link?.listens(to: event) ?? false
-        node.runtime.schedule(Delivery { [board = node.events] _ in board.send(event, isRead: parentListens) })
-        if parentListens { link?.tellParent(event, from: node, run: token.run) }
+        let route: EventRoute = EventRoute(of: event, from: node)
+        node.runtime.schedule(
+          Delivery { [board = node.events, isRead = route.isHeard] _ in board.send(event, isRead: isRead) })
+        route.dispatch(from: token.run)
       }
     }
   }

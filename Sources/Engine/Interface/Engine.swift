@@ -35,6 +35,11 @@ package struct Engine: Sendable {
     node.enter { node.runtime.outsideWrites(work) }
   }
 
+  /// Runs `work` now or, if this child is coming to life inside a commit, once it and its relatives have been settled.
+  package func whenSettled(_ work: @escaping () -> Void) {
+    node.enter { node.runtime.afterCommit(work) }
+  }
+
   /// Runs `work` on the executor, in order with other posts and ahead of any task that the caller resumes afterwards.
   /// It may be called from any thread.
   package func post(_ work: @escaping @Sendable () -> Void) {
@@ -72,6 +77,11 @@ package struct Engine: Sendable {
   /// Ends the life of the root store. It may be called from any thread.
   package func release() {
     if node.runtime.markAsReleased() { post { shutDown() } }
+  }
+
+  /// Ends the life of a root store as its removal would, if it were a child.
+  package func closeAsIfRemoved() {
+    outsideWrites { Lifecycle(node: node).close(reason: .removed) }
   }
 
   /// Ends the life of the root store at once.

@@ -11,17 +11,22 @@ final class PendingWork {
   struct Queues {
     /// Nodes whose observers and children have yet to hear of a write.
     var commits: Queue<Node> = Queue()
+    /// Those of them that have been settled.
+    var captures: Queue<Node> = Queue()
+    /// The ends of removed children, and the starts of new ones' hooks.
+    var afterCommit: [Work] = []
     /// Clean-ups and the like that were asked for during a write.
     var afterWrite: Queue<Work> = Queue()
     var deliveries: Queue<(delivery: Delivery, generation: Int)> = Queue()
     var starts: Queue<(work: Work, generation: Int)> = Queue()
 
-    var isEmpty: Bool { commits.isEmpty && afterWrite.isEmpty && deliveries.isEmpty && starts.isEmpty }
+    var hasCommitWork: Bool { !(commits.isEmpty && afterCommit.isEmpty && afterWrite.isEmpty) }
+    var isEmpty: Bool { !hasCommitWork && deliveries.isEmpty && starts.isEmpty }
   }
 
   @exclusivity(unchecked) var queues: Queues = Queues()
-  /// Shared fields that have yet to be handed down.
-  var sharing: [Work] = []
+  /// Tells one commit from the next.
+  @exclusivity(unchecked) var commitCount: Int = 0
   let feedback: FeedbackGuard = FeedbackGuard()
   /// How many times hooks have fed each other to get to the latest write.
   @exclusivity(unchecked) var feedbackRound: Int = 0
@@ -49,6 +54,13 @@ extension Runtime {
     drain.end(returningTo: previous)
   }
 
+  /// Runs `work` now or, inside a commit, when that has ended and before any observer is called.
+  func afterCommit(_ work: @escaping () -> Void) {
+    guard !drain.canCommit else { return work() }
+    pending.queues.afterCommit.append(Work(run: work))
+    drain.workWasAdded()
+  }
+
   /// Runs `work` now, or as soon as no write is open.
   func outsideWrites(_ work: @escaping () -> Void) {
     guard writes.isOpen else { return work() }
@@ -62,7 +74,7 @@ extension Runtime {
     pending.feedback.noteWork()
     switch accessor {
     case .handle(let token), .cleanUp(let token): pending.feedbackRound = token.run.feedbackRound
-    case .binding, .store, .parent: if !drain.isInsideObserver { pending.feedbackRound = 0 }
+    case .binding, .store, .parent, .child: if !drain.isInsideObserver { pending.feedbackRound = 0 }
     }
     if !exchange(&node.status.awaitsCommit, with: true) { pending.queues.commits.append(node) }
     drain.workWasAdded()
@@ -79,14 +91,5 @@ extension Runtime {
     pending.feedback.noteWork()
     pending.queues.starts.append((Work(run: work), pending.feedback.generation))
     drain.workWasAdded()
-  }
-
-  /// Hands a shared field down together with all the others that are due. One by one, each row of an observed list
-  /// would cost a notification and a copy of the list.
-  func scheduleSharing(_ work: @escaping () -> Void) {
-    pending.sharing.append(Work(run: work))
-    guard pending.sharing.count == 1 else { return }
-    schedule(
-      Delivery { [self] _ in withCommitsDeferred { for work in exchange(&pending.sharing, with: []) { work.run() } } })
   }
 }

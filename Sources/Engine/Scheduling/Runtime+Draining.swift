@@ -31,9 +31,30 @@ extension Runtime {
 
   @inline(__always)
   private func commit(_ pending: PendingWork) {
-    while !pending.queues.commits.isEmpty || !pending.queues.afterWrite.isEmpty {
-      with(.committing) { while let node = pending.queues.commits.popFirst() { WriteAnnouncer(node: node).commit() } }
-      if !pending.queues.afterWrite.isEmpty { pending.queues.afterWrite.popFirst()?.run() }
+    while pending.queues.hasCommitWork {
+      with(.committing) { settleAndCapture(pending) }
+      if !pending.queues.afterCommit.isEmpty {
+        with(.delivering) { for work in exchange(&pending.queues.afterCommit, with: []) { work.run() } }
+      } else if !pending.queues.afterWrite.isEmpty {
+        pending.queues.afterWrite.popFirst()?.run()
+      }
+    }
+  }
+
+  /// No value is captured until every node agrees with its relatives.
+  @inline(__always)
+  private func settleAndCapture(_ pending: PendingWork) {
+    pending.commitCount &+= 1
+    while let node = pending.queues.commits.popFirst() {
+      node.status.awaitsCommit = false
+      // A node with no family is a lone root, so no other can be waiting.
+      guard node.family != nil else { return WriteAnnouncer(node: node).captureValues() }
+      Settlement(node: node).run()
+      if !exchange(&node.status.awaitsCapture, with: true) { pending.queues.captures.append(node) }
+    }
+    while let node = pending.queues.captures.popFirst() {
+      node.status.awaitsCapture = false
+      WriteAnnouncer(node: node).captureValues()
     }
   }
 

@@ -11,18 +11,22 @@ package enum Accessor {
   case store(StoreWrite)
   /// A parent, handing its child a state that it has already announced itself.
   case parent
+  /// A child, whose write is being copied into its parent through a setter or over another child's state.
+  case child
 
   /// The run whose fence applies.
   @inlinable @inline(__always)
   var fencedRun: Run? { if case .handle(let token) = self { token.run } else { nil } }
 
   var isParent: Bool { if case .parent = self { true } else { false } }
+  /// Whether the write only passes on one that the ancestors and the log have heard of.
+  var isRelative: Bool { if case .child = self { true } else { isParent } }
   var isBinding: Bool { if case .binding = self { true } else { false } }
 
   var run: Run? {
     switch self {
     case .handle(let token), .cleanUp(let token): token.run
-    case .binding, .store, .parent: nil
+    case .binding, .store, .parent, .child: nil
     }
   }
 }

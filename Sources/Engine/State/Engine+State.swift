@@ -67,9 +67,10 @@ extension Engine {
 
   /// Changes a field where it lies. `body` must not use that field through the store.
   package func update<State, Value>(
-    _ keyPath: WritableKeyPath<State, Value>, by accessor: Accessor, _ body: (inout Value) -> Void
+    _ keyPath: WritableKeyPath<State, Value>, kind: FieldWrite.Kind = .inPlace, by accessor: Accessor,
+    _ body: (inout Value) -> Void
   ) {
-    StateAccess(node: node).write(FieldWrite(keyPath, storedIn: ByteRange(keyPath), kind: .inPlace), by: accessor) {
+    StateAccess(node: node).write(FieldWrite(keyPath, storedIn: ByteRange(keyPath), kind: kind), by: accessor) {
       body(&$0.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath])
     }
   }

@@ -63,7 +63,9 @@ struct Subscriptions {
   func updateMask() {
     let observers: FieldObservers? = node.observers.existing
     var mask: UInt64 = node.runtime.isRecording || node.attachment != nil ? .max : observers?.mask ?? 0
-    if let family = node.family { for link in family.links { mask |= link.range.mask } }
+    if let family = node.family {
+      for link in family.links { mask |= link.range.mask | (link.sharedFields?.parentMask ?? 0) }
+    }
     guard mask != node.observers.observedBytesMask.load(ordering: .relaxed) else { return }
     node.observers.observedBytesMask.store(mask, ordering: .sequentiallyConsistent)
     // A subscriber on another thread notes its subscription and then widens the mask, so one of the two is seen.

@@ -2,8 +2,8 @@ import CueObservation
 
 /// Tells a node's observers, children, ancestors and log of a write, in two steps.
 ///
-/// `announce` only notes whom the write concerns. `commit` follows in the drain, once no write is open, and schedules
-/// their notifications.
+/// `announce` only notes whom the write concerns. The commit follows in the drain, once no write is open: first a
+/// ``Settlement`` of each node concerned, and then `captureValues`, which schedules the notifications.
 struct WriteAnnouncer {
   let node: Node
 
@@ -18,26 +18,15 @@ struct WriteAnnouncer {
       node.copyInChildren(within: write.range)
     }
     var needsCommit: Bool = false
-    if !accessor.isParent {
-      if let link = node.attachment?.link {
-        // A child is committed ahead of its ancestors, so that the event of a write comes before any news of it.
-        if runtime.isRecording || observers != nil || link.idsBeacon != nil {
-          runtime.scheduleCommit(of: node, by: accessor)
-        }
-        while !announceToAncestors(write, by: accessor) {}
-      }
-      if runtime.isRecording { needsCommit = Recorder(node: node).note(write.stage, by: accessor) }
+    if let attachment = node.attachment, !accessor.isParent { announceUpward(write, attachment, by: accessor) }
+    if runtime.isRecording && !accessor.isRelative {
+      needsCommit = Recorder(node: node).note(write.stage, by: accessor)
     }
     if let observers, observers.note(write) {
       if insists(on: write, by: accessor), let keyPath = write.keyPath { observers.insist(on: keyPath) }
       needsCommit = true
     }
-    if let family = node.family {
-      for link in family.links where link.range.overlaps(write.range) {
-        if write.stage.hasOldValues { link.parentWillWrite(write, by: accessor) }
-        needsCommit = true
-      }
-    }
+    if let family = node.family, announceDownward(write, to: family, by: accessor) { needsCommit = true }
     if needsCommit {
       runtime.scheduleCommit(of: node, by: accessor)
     } else if node.attachment == nil {
@@ -45,14 +34,10 @@ struct WriteAnnouncer {
     }
   }
 
+  /// Called once the whole tree has been settled.
   @inline(__always)
-  func commit() {
-    node.status.awaitsCommit = false
-    if let family = node.family {
-      for link in family.links { link.reconcile() }
-      node.copyInChildren()
-      if let link = family.attachment?.link, link.idsBeacon != nil { link.noticeNewID(of: node) }
-    }
+  func captureValues() {
+    node.copyInChildren()
     if node.pendingRecord != nil { Recorder(node: node).recordWrite() }
     guard let observers = node.observers.existing else { return }
     observers.commit { runtime.schedule($0) }
@@ -66,23 +51,48 @@ struct WriteAnnouncer {
     !write.isStored && (write.kind == .inPlace || (accessor.isBinding && write.kind != .throughSetter))
   }
 
-  /// Marks the node stale all the way up, and has the ancestors' observers take note.
+  /// Returns whether the write concerns any child.
+  private func announceDownward(_ write: FieldWrite, to family: Family, by accessor: Accessor) -> Bool {
+    var isConcerned: Bool = false
+    for link in family.links {
+      if link.sharedFields?.noteParentsWrite(write, by: accessor, in: node) == true { isConcerned = true }
+      guard link.range.overlaps(write.range) else { continue }
+      if write.stage.hasOldValues { link.parentWillWrite(write, by: accessor) }
+      isConcerned = true
+    }
+    return isConcerned
+  }
+
+  private func announceUpward(_ write: FieldWrite, _ attachment: Attachment, by accessor: Accessor) {
+    let isShared: Bool = !attachment.shares.isEmpty && attachment.noteForShares(write, by: accessor)
+    // A child is committed ahead of its ancestors, so that the event of a write comes before any news of it.
+    if isShared || runtime.isRecording || node.observers.existing != nil || attachment.link?.hasOwnKeys == true {
+      runtime.scheduleCommit(of: node, by: accessor)
+    }
+    if !accessor.isRelative { while !announceToAncestors(write, by: accessor) {} }
+  }
+
+  /// Marks the node stale all the way up, and has the ancestors' observers and shared fields take note.
   ///
   /// Returns false if it has to be done again: letting new observers in copies the children in, which undoes the marks.
-  @inline(never)
   private func announceToAncestors(_ original: FieldWrite, by accessor: Accessor) -> Bool {
     var child: Node = node
-    var range: ByteRange = original.range
+    var write: FieldWrite = original
     while let attachment = child.attachment, let link = attachment.link {
       let parent: Node = link.parent
-      range = link.range(ofChilds: range)
+      write.range = link.range(ofChilds: write.range)
+      var needsCommit: Bool = false
       if let observers = parent.observers.existing {
         if Subscriptions(node: parent).update() { return false }
-        var write: FieldWrite = original
-        write.range = range
-        if observers.note(write) { runtime.scheduleCommit(of: parent, by: accessor) }
+        needsCommit = observers.note(write)
       }
-      if original.stage.isCertain && !attachment.isStale { link.markAsStale(child, attachment) }
+      // A parent that copies the child in at once announces that to its shared fields itself.
+      if write.stage.isCertain
+        && (link.markAsStale(child, attachment) || parent.family?.noteDescendantsWrite(write) == true)
+      {
+        needsCommit = true
+      }
+      if needsCommit { runtime.scheduleCommit(of: parent, by: accessor) }
       child = parent
     }
     return true

@@ -15,14 +15,22 @@ import CueEngine
 /// when an optional or an enum is assigned to, as opposed to changed in place. The interactor expression is evaluated
 /// for each child.
 public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
-  fileprivate var blueprint: ChildBlueprint
+  private(set) var blueprint: ChildBlueprint
 
   private init<Field, Logic: Interactor>(
     _ keyPath: WritableKeyPath<State, Field>, shape: ChildShape<Field, ChildState>, interactor: @escaping () -> Logic
   ) where Logic.State == ChildState {
     blueprint = ChildBlueprint(
-      ChildDeclaration(keyPath, shape: shape, actionType: Logic.Action.self) { FeatureSetup(interactor()) },
+      ChildDeclaration(keyPath, shape: shape, actionType: Logic.Action.self) { _ in FeatureSetup(interactor()) },
       interactor: interactor)
+  }
+
+  init<Field, Logic: Interactor>(
+    _ keyPath: WritableKeyPath<State, Field>, shape: ChildShape<Field, ChildState>,
+    making interactor: @escaping (ChildState) -> Logic
+  ) where Logic.State == ChildState {
+    blueprint = ChildBlueprint(
+      eager: ChildDeclaration(keyPath, shape: shape, actionType: Logic.Action.self) { FeatureSetup(interactor($0())) })
   }
 
   /// A child in a field. It lives as long as its parent.
@@ -75,41 +83,43 @@ public struct Child<State: Sendable, Action: Sendable, ChildState: Sendable> {
   ///
   /// `action` also gets the child's state, which tells one row from another.
   public func on<Event: Sendable>(_ type: Event.Type, _ action: @escaping (Event, ChildState) -> Action?) -> Child {
+    on(type, includingDescendants: false, action)
+  }
+
+  /// The same, also for the events of the child's own children at any depth, such as a request to log out.
+  ///
+  /// `action` gets the state of this child, whichever descendant emitted the event.
+  public func on<Event: Sendable>(
+    _ type: Event.Type, includingDescendants: Bool, _ action: @escaping (Event, ChildState) -> Action?
+  ) -> Child {
     var child: Child = self
-    child.blueprint.declaration.listeners.append(ChildDeclaration.Listener(action))
+    child.blueprint.declaration.listeners.append(.init(includingDescendants: includingDescendants, action))
     return child
   }
 
-  /// Keeps a field of the child equal to a field of the parent, whichever of them writes it.
+  /// Keeps a field of the child the same as a field of the parent, whichever of them writes it.
   ///
-  /// The parent's value wins when the child appears, and when the parent sets the child's state.
+  /// The parent's value wins when the child appears or resets itself, and when the parent assigns the child a whole
+  /// state. A parent's write to the child's field lands in both.
   public func sharing<Value: Sendable>(
     _ parentField: WritableKeyPath<State, Value>, as childField: WritableKeyPath<ChildState, Value>
   ) -> Child {
     var child: Child = self
-    child.blueprint.declaration.share(parentField, as: childField)
+    child.blueprint.declaration.share(SharedPart(), of: parentField, as: childField)
     return child
   }
-}
 
-/// The children of an interactor.
-public struct Children<State: Sendable, Action: Sendable> {
-  let blueprints: [ChildBlueprint]
-}
-
-/// Builds ``Interactor/children`` from ``Child`` declarations.
-@resultBuilder
-public enum ChildrenBuilder<State: Sendable, Action: Sendable> {
-  /// Takes one declaration.
-  public static func buildExpression<ChildState>(_ child: Child<State, Action, ChildState>) -> Children<State, Action> {
-    Children(blueprints: [child.blueprint])
-  }
-
-  /// Takes another interactor's children.
-  public static func buildExpression(_ children: Children<State, Action>) -> Children<State, Action> { children }
-
-  /// Joins the declarations in order.
-  public static func buildBlock(_ parts: Children<State, Action>...) -> Children<State, Action> {
-    Children(blueprints: parts.flatMap(\.blueprints))
+  /// Keeps a field of the child the same as the row of a parent's list that has its id, as ``sharing(_:as:)`` does.
+  ///
+  /// While there is no such row the child keeps its value, and its writes do not add one.
+  public func sharing<Row: Identifiable & Sendable>(
+    elementOf list: WritableKeyPath<State, IdentifiedList<Row>>, as childField: WritableKeyPath<ChildState, Row>
+  ) -> Child {
+    let part: SharedPart<IdentifiedList<Row>, Row> = SharedPart(read: { $0[id: $1.id] }) { list, row, old in
+      if let id = [row.id, old?.id].compactMap({ $0 }).last(where: list.contains) { list[id: id] = row }
+    }
+    var child: Child = self
+    child.blueprint.declaration.share(part, of: list, as: childField)
+    return child
   }
 }

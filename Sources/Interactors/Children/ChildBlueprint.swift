@@ -17,6 +17,12 @@ struct ChildBlueprint {
     }
   }
 
+  /// For a child whose interactor cannot be looked at before it has a state.
+  init(eager declaration: ChildDeclaration) {
+    self.declaration = declaration
+    listensToAnything = { _ in true }
+  }
+
   /// The declaration, complete.
   var finished: ChildDeclaration {
     var visited: Set<ObjectIdentifier> = []

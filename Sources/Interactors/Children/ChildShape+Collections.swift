@@ -6,14 +6,12 @@ extension ChildShape {
     var shape: ChildShape = ChildShape(read: { list, key in id(key).flatMap { list[id: $0] } }) { list, key, state in
       guard let old = id(key) else { return key }
       list[id: old] = state
-      return list.contains(id: old) ? key : AnyHashable(state.id)
+      return state.id == old ? key : AnyHashable(state.id)
     }
-    shape.keyType = ChildState.ID.self
-    shape.keys = { $0.ids.map { AnyHashable($0) } }
+    shape.keys = Keys(of: { $0 })
+    shape.keys?.journal = ({ $0.startJournal($1) }, { $0.endJournal($1) })
     shape.remove = { list, key in if let id = id(key) { list.remove(id: id) } }
-    shape.startJournal = { $0.startJournal($1) }
-    shape.endJournal = { $0.endJournal($1) }
-    shape.ownKey = { AnyHashable($0.id) }
+    shape.hasKey = { state, key in id(key) == .some(state.id) }
     return shape
   }
 
@@ -24,11 +22,23 @@ extension ChildShape {
       if let id = id(key) { stack[id: id] = screen }
       return key
     }
-    shape.keyType = ScreenID.self
-    shape.keys = { $0.ids.map { AnyHashable($0) } }
+    shape.keys = Keys(of: \.entries)
     shape.remove = { stack, key in if let id = id(key) { stack.pop(from: id) } }
-    shape.startJournal = { $0.entries.startJournal($1) }
-    shape.endJournal = { $0.entries.endJournal($1) }
     return shape
+  }
+}
+
+extension ChildShape.Keys {
+  fileprivate init<Row>(of list: @escaping (Field) -> IdentifiedList<Row>) {
+    // An id that is itself optional has lost that on the way, and gets it back from the cast.
+    self.init(key: { ($0 as Any as? Row.ID).map { AnyHashable($0) } }, all: { list($0).ids.map { AnyHashable($0) } }) {
+      old, new in
+      guard list(old).ids == list(new).ids else { return nil }
+      let ids: [Row.ID] = list(new).ids
+      let touched: [AnyHashable] = list(old).elements.offsets(differingFrom: list(new).elements).map {
+        AnyHashable(ids[$0])
+      }
+      return Journal(touchedKeys: touched, replacedKeys: nil, isStructural: false)
+    }
   }
 }

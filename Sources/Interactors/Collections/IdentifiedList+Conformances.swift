@@ -35,16 +35,18 @@ extension IdentifiedList: Encodable where Element: Encodable {
 }
 
 extension IdentifiedList: Decodable where Element: Decodable {
-  /// Decodes an array, in which a duplicate id counts as corrupted data.
+  /// Decodes an array. Of elements with one id the first is kept, and the others are written to standard error.
   public init(from decoder: any Decoder) throws {
-    let elements: [Element] = try [Element](from: decoder)
-    do {
-      try self.init(elements)
-    } catch {
-      throw DecodingError.dataCorrupted(
-        .init(codingPath: decoder.codingPath, debugDescription: error.description, underlyingError: error))
+    self.init(try [Element](from: decoder)) { earlier, later in
+      Self.reportLoss(of: later, because: "it was decoded after another with its id")
+      return earlier
     }
   }
+}
+
+extension IdentifiedList: CustomStringConvertible {
+  /// The elements, as an array shows them.
+  public var description: String { elements.description }
 }
 
 extension IdentifiedList: CustomReflectable {

@@ -3,12 +3,15 @@ import CueSupport
 
 /// An ordered collection of elements with distinct ids, with O(1) access by id.
 ///
-/// Appending and removing from the end are O(1); other insertions and removals are O(n).
+/// Appending and removing from the end are O(1). At the front they move the elements, as in an array, and elsewhere
+/// they also hash the ids up to the nearer end.
 public struct IdentifiedList<Element: Identifiable> {
   private(set) var elements: [Element] = []
   /// The ids, in order.
   public private(set) var ids: [Element.ID] = []
-  private var positions: [Element.ID: Int] = [:]
+  /// Each element's position plus `origin`, so that an insertion at the front need not renumber the rest.
+  private var places: [Element.ID: Int] = [:]
+  private var origin: Int = 0
   /// Present only while a store is writing the list, so that it need not compare every row afterwards.
   private var journal: Journal?
   private var openRow: OpenRow?
@@ -22,14 +25,29 @@ public struct IdentifiedList<Element: Identifiable> {
     for element in elements { try append(element) }
   }
 
-  /// The element with this id. Assigning `nil` removes it; assigning to an absent id appends.
+  /// Makes a list of `elements`, in which those with one id are combined into one, at the place of the first.
+  public init(
+    _ elements: some Sequence<Element>,
+    uniquingIDsWith combine: (_ earlier: Element, _ later: Element) throws -> Element
+  ) rethrows {
+    for element in elements {
+      self[id: element.id] = try self[id: element.id].map { try combine($0, element) } ?? element
+    }
+  }
+
+  /// The element with this id. Assigning `nil` removes it; assigning to an absent id is ``upsert(_:)``.
   ///
-  /// An element whose id is changed is found under its new id. If another element has that id, both stay, this one
-  /// under its old id, and the clash is written to standard error.
+  /// An element whose id is changed is found under its new id. If another element has that id, this one replaces
+  /// it, and the other is written to standard error.
   public subscript(id id: Element.ID) -> Element? {
-    get { positions[id].map { elements[$0] } }
+    get { index(id: id).map { elements[$0] } }
+    set {
+      guard let position = index(id: id) else { return newValue.map { upsert($0) } ?? () }
+      journal?.replaced.append(newValue?.id ?? id)
+      replace(at: position, with: newValue)
+    }
     _modify {
-      guard let position = positions[id] else {
+      guard let position = index(id: id) else {
         var element: Element?
         defer { if let element { upsert(element) } }
         yield &element
@@ -49,15 +67,23 @@ public struct IdentifiedList<Element: Identifiable> {
   }
 
   /// The position of the element with this id.
-  public func index(id: Element.ID) -> Int? { positions[id] }
+  public func index(id: Element.ID) -> Int? { places[id].map { $0 - origin } }
 
   /// Whether an element has this id.
-  public func contains(id: Element.ID) -> Bool { positions[id] != nil }
+  public func contains(id: Element.ID) -> Bool { places[id] != nil }
 
   /// Adds an element at the end.
   /// - Throws: ``DuplicateID``, with the list unchanged, if its id is taken.
   public mutating func append(_ element: Element) throws(DuplicateID) {
     try insert(element, at: elements.count)
+  }
+
+  /// Adds elements at the end.
+  /// - Throws: ``DuplicateID``, with the list unchanged, if an id is taken or comes twice.
+  public mutating func append(contentsOf newElements: some Sequence<Element>) throws(DuplicateID) {
+    let added: IdentifiedList = try IdentifiedList(newElements)
+    if let id = added.ids.first(where: contains) { throw DuplicateID(id, in: Element.self) }
+    for element in added { place(element, at: elements.count) }
   }
 
   /// Adds an element at `position`.
@@ -69,17 +95,24 @@ public struct IdentifiedList<Element: Identifiable> {
 
   /// Replaces the element that has `element`'s id, or appends it if there is none.
   public mutating func upsert(_ element: Element) {
-    guard let position = positions[element.id] else { return place(element, at: elements.count) }
+    guard let position = index(id: element.id) else { return place(element, at: elements.count) }
     elements[position] = element
+    journal?.replaced.append(element.id)
     note(element.id, isStructural: false)
   }
 
   /// Removes the element with this id, and returns it.
   @discardableResult
   public mutating func remove(id: Element.ID) -> Element? {
-    guard let position = positions[id] else { return nil }
+    guard let position = index(id: id) else { return nil }
     forget(at: position)
     return elements.remove(at: position)
+  }
+
+  /// Removes the elements at `offsets`, as a list view's deletion does.
+  public mutating func remove(atOffsets offsets: some Sequence<Int>) {
+    let removed: Set<Int> = Set(offsets)
+    if !removed.isEmpty { rearrange(to: indices.filter { !removed.contains($0) }) }
   }
 
   /// Removes every element.
@@ -108,14 +141,25 @@ public struct IdentifiedList<Element: Identifiable> {
   private mutating func place(_ element: Element, at position: Int) {
     elements.insert(element, at: position)
     ids.insert(element.id, at: position)
-    renumber(from: position)
+    if position < ids.count / 2 {
+      origin -= 1
+      renumber(0..<position + 1)
+    } else {
+      renumber(position..<ids.count)
+    }
+    journal?.replaced.append(element.id)
     note(element.id, isStructural: true)
   }
 
   private mutating func forget(at position: Int) {
     let id: Element.ID = ids.remove(at: position)
-    positions[id] = nil
-    renumber(from: position)
+    places[id] = nil
+    if position < ids.count / 2 {
+      origin += 1
+      renumber(0..<position)
+    } else {
+      renumber(position..<ids.count)
+    }
     note(id, isStructural: true)
   }
 
@@ -159,24 +203,33 @@ public struct IdentifiedList<Element: Identifiable> {
     let old: Element.ID = ids[position]
     note(old, isStructural: false)
     guard element.id != old else { return }
-    guard !contains(id: element.id) else {
-      return Platform.printError("Cue: \(DuplicateID(element.id, in: Element.self))")
+    if let displaced = remove(id: element.id) { Self.reportLoss(of: displaced, because: "another element took its id") }
+    guard let place = places.removeValue(forKey: old) else {
+      preconditionFailure("Only the other element was removed.")
     }
-    ids[position] = element.id
-    positions[element.id] = positions.removeValue(forKey: old)
+    ids[place - origin] = element.id
+    places[element.id] = place
+    journal?.replaced.append(element.id)
+    note(old, isStructural: true)
     note(element.id, isStructural: true)
   }
 
   private mutating func rearrange(to order: [Int]) {
     let old: [Element.ID] = ids
-    (elements, ids, positions) = (order.map { elements[$0] }, order.map { old[$0] }, [:])
-    renumber(from: 0)
+    (elements, ids, places) = (order.map { elements[$0] }, order.map { old[$0] }, [:])
+    renumber(ids.indices)
     journal?.isStructural = true
-    for id in old where positions[id] == nil { note(id, isStructural: true) }
+    for id in old where places[id] == nil { note(id, isStructural: true) }
   }
 
-  private mutating func renumber(from start: Int) {
-    for position in start..<ids.count { positions[ids[position]] = position }
+  private mutating func renumber(_ positions: Range<Int>) {
+    for position in positions { places[ids[position]] = position + origin }
+  }
+
+  static func reportLoss(of element: Element, because reason: String) {
+    Platform.printError(
+      "Cue: an IdentifiedList has dropped this element, because \(reason). Give each its own id.\n"
+        + Dump.lines(element).joined(separator: "\n"))
   }
 }
 
@@ -208,6 +261,7 @@ extension IdentifiedList {
   fileprivate struct Journal {
     let token: JournalToken
     var touched: [Element.ID] = []
+    var replaced: [Element.ID] = []
     var isStructural: Bool = false
   }
 
@@ -217,7 +271,9 @@ extension IdentifiedList {
 
   mutating func endJournal(_ token: JournalToken) -> CueEngine.Journal? {
     guard let journal = journal.take(), journal.token === token else { return nil }
-    return CueEngine.Journal(touchedKeys: journal.touched.map { AnyHashable($0) }, isStructural: journal.isStructural)
+    return CueEngine.Journal(
+      touchedKeys: journal.touched.map { AnyHashable($0) }, replacedKeys: Set(journal.replaced.map { AnyHashable($0) }),
+      isStructural: journal.isStructural)
   }
 
   private mutating func note(_ id: Element.ID, isStructural: Bool) {

@@ -62,6 +62,11 @@ public struct ScreenStack<Screen> {
     while entries.contains(id: id) { pop() }
   }
 
+  /// Removes every screen, which leaves the navigation view's root.
+  public mutating func popToRoot() {
+    entries.removeAll()
+  }
+
   /// Pops to the screens that a navigation view still shows. Ids that have gone meanwhile are ignored.
   package mutating func keep(_ shown: [ScreenID]) {
     let shown: Set<ScreenID> = Set(shown)
@@ -100,6 +105,11 @@ extension ScreenStack: Decodable where Screen: Decodable {
   public init(from decoder: any Decoder) throws {
     self.init(try [Screen](from: decoder))
   }
+}
+
+extension ScreenStack: CustomStringConvertible {
+  /// The screens, as an array shows them.
+  public var description: String { Array(self).description }
 }
 
 extension ScreenStack: CustomReflectable {

@@ -19,7 +19,7 @@ final class Subscriber: @unchecked Sendable {
   /// The number of announcements made before it was let in.
   @exclusivity(unchecked) var joinedAfter: Int = .max
   private let lifetime: Lifetime
-  let origin: ObserverOrigin
+  private let origin: ObserverOrigin
   /// Takes a pointer to a value of the channel's type, which lives for the call.
   private let send: (UnsafeRawPointer) -> Void
   private let finishSink: @Sendable (Never?) -> Void
@@ -84,16 +84,11 @@ final class Channel<State, Value: Sendable>: AnyChannel, @unchecked Sendable {
     }
   }
 
-  func makeDelivery(isEqualValue: Bool) -> Delivery {
+  func makeDelivery() -> Delivery {
     announcements += 1
     return Delivery { [subscribers = members.withLock { $0.all }, announcements, value = field.value] feedback in
       withUnsafePointer(to: value) { value in
-        subscribers.forEachMember { subscriber in
-          guard subscriber.joinedAfter < announcements, !isEqualValue || subscriber.origin.hearsEqualValues else {
-            return
-          }
-          subscriber.receive(value, through: feedback)
-        }
+        subscribers.forEachMember { if $0.joinedAfter < announcements { $0.receive(value, through: feedback) } }
       }
     }
   }

@@ -147,13 +147,10 @@ package final class FieldObservers: @unchecked Sendable {
   /// Captures the values that the noted writes changed. No write may be open.
   package func commit(deliver: (Delivery) -> Void) {
     while let watcher = watchList.nextTouched() {
-      let verdict: Watcher.Verdict = watcher.conclude()
-      guard let audience = watcher.audience else { continue }
-      let isView: Bool = type(of: audience) == Beacon.self
-      guard verdict == .changed || (verdict == .equalValue && !isView) else { continue }
-      deliver(audience.makeDelivery(isEqualValue: verdict == .equalValue))
+      guard watcher.conclude() == .changed, let audience = watcher.audience else { continue }
+      deliver(audience.makeDelivery())
       // A view that is still being drawn starts to listen only afterwards, and must hear of the next change.
-      if isView && !probe.isTracking { disarm(watcher) }
+      if type(of: audience) == Beacon.self && !probe.isTracking { disarm(watcher) }
     }
     watchList.sweep()
   }

@@ -3,20 +3,14 @@ package final class ObserverOrigin: Sendable {
   package let describe: @Sendable () -> String
   /// Wraps each delivery to this observer.
   package let surround: (@Sendable (() -> Void) -> Void)?
-  /// Whether it keeps a copy of the value, and so must hear of an assignment that `==` takes for a repeat.
-  let hearsEqualValues: Bool
 
-  package convenience init(hearsEqualValues: Bool = false, describe: @escaping @Sendable () -> String) {
-    self.init(surround: nil, hearsEqualValues: hearsEqualValues, describe: describe)
+  package convenience init(describe: @escaping @Sendable () -> String) {
+    self.init(surround: nil, describe: describe)
   }
 
-  package init(
-    surround: (@Sendable (() -> Void) -> Void)?, hearsEqualValues: Bool = false,
-    describe: @escaping @Sendable () -> String
-  ) {
+  package init(surround: (@Sendable (() -> Void) -> Void)?, describe: @escaping @Sendable () -> String) {
     self.describe = describe
     self.surround = surround
-    self.hearsEqualValues = hearsEqualValues
   }
 }
 

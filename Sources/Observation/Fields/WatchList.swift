@@ -35,11 +35,7 @@ struct WatchList {
       let verdict: Watcher.Verdict = watcher.verdict(on: write)
       guard verdict != .unchanged, watcher.isActive else { continue }
       if !exchange(&watcher.progress.isTouched, with: true) { touched.append(watcher) }
-      if verdict == .needsComparison && write.stage.hasOldValues && watcher.range != nil {
-        // After an equal value, the old one is gone.
-        if watcher.progress.verdict == .equalValue { watcher.progress.verdict = .changed }
-        watcher.keepOldValue()
-      }
+      if verdict == .needsComparison && write.stage.hasOldValues && watcher.range != nil { watcher.keepOldValue() }
       if write.stage.isCertain { watcher.progress.verdict = max(watcher.progress.verdict, verdict) }
     }
     return !touched.isEmpty

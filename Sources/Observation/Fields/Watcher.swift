@@ -2,15 +2,15 @@ import CueSupport
 
 /// Those who hear of a watcher's changes.
 protocol Audience: AnyObject {
-  /// `isEqualValue` means that the field was assigned a value that `==` takes for a repeat.
-  func makeDelivery(isEqualValue: Bool) -> Delivery
+  /// Captures the new value, if they want it.
+  func makeDelivery() -> Delivery
 }
 
 /// Works out whether the writes since the last commit have changed one key path. Confined to the store's executor.
 final class Watcher {
   /// What the writes so far mean for the key path. A later one can only raise it.
   enum Verdict: Comparable {
-    case unchanged, equalValue, needsComparison, changed
+    case unchanged, needsComparison, changed
   }
 
   struct Progress {
@@ -45,7 +45,7 @@ final class Watcher {
     guard let range, range.contains(write.range), write.kind != .throughSetter else { return .needsComparison }
     // A state's only field covers all its bytes, and is still narrower.
     if write.keyPath == nil && valueType != write.valueType && range == write.range { return .needsComparison }
-    return write.kind == .equalValue && range == write.range && valueType == write.valueType ? .equalValue : .changed
+    return write.kind == .equalValue && range == write.range && valueType == write.valueType ? .unchanged : .changed
   }
 
   /// Keeps the current value to compare with, unless an older one is kept or the verdict is in.

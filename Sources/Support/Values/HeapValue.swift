@@ -93,6 +93,12 @@ package final class HeapValue {
     address.deallocate()
   }
 
+  /// Changes the value, whose type must be `Value`.
+  package func update<Value>(_ body: (inout Value) -> Void) {
+    assert(operations.valueType == Value.self, "The value is a \(operations.valueType), not a \(Value.self).")
+    body(&address.assumingMemoryBound(to: Value.self).pointee)
+  }
+
   /// The value, whose type must be `Value`.
   package subscript<Value>(as _: Value.Type) -> Value {
     assert(operations.valueType == Value.self, "The value is a \(operations.valueType), not a \(Value.self).")

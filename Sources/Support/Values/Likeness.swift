@@ -74,6 +74,11 @@ extension ValueLayout {
     withExtendedLifetime((first, second)) { likeness(at: first.address, second.address) }
   }
 
+  /// If so, they are identical. If not, they still may be.
+  package func haveSameBytes(_ first: HeapValue, _ second: HeapValue) -> Bool {
+    withExtendedLifetime((first, second)) { Platform.bytesMatch(first.address, second.address, count: size) }
+  }
+
   /// Whether `==` holds. It does not for a type that has none.
   package func areEqual(at first: UnsafeRawPointer, _ second: UnsafeRawPointer) -> Bool {
     equatable?.areEqual(first, second) ?? false

@@ -1,3 +1,5 @@
+import CueSupport
+
 /// A schedule as text: `cue1-3.1.2_7.2.3-9f2c` is the version, each departure's position, index and count, and a check.
 enum ReplayToken {
   static let lengthLimit: Int = 1_000_000

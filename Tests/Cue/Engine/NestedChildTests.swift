@@ -87,13 +87,13 @@ struct NestedChildTests {
     return family
   }
 
-  @Test func aSharedFieldReachesEveryRowInOneNotificationALevelAndOneUndoStep() {
+  @Test func aSharedFieldReachesEveryRowInOneNotificationAndOneUndoStep() {
     let store: TestStore<Town, Job<Town>> = makeTown { for id in 0..<50 { $0.streets.upsert(Street(id: id)) } }
     let history: History<Town> = History(of: \.self, in: store.store)
     let before: Int = store.states.count
     store.user = "member"
     #expect(store.streets.allSatisfy { $0.user == "member" && $0.leaf.user == "member" })
-    #expect((store.states.count - before, history.position) == (3, 1))
+    #expect((store.states.count - before, history.position) == (1, 1))
     history.undo()
     #expect(store.streets.allSatisfy { $0.leaf.user == "guest" })
   }

@@ -50,8 +50,41 @@ struct IdentifiedListTests {
     list.move(fromOffsets: [0], toOffset: 2)
     #expect(Array(list) == [Item(id: 2), Item(id: 1), Item(id: 3)])
     #expect(try JSONDecoder().decode(IdentifiedList<Item>.self, from: JSONEncoder().encode(list)) == list)
-    #expect(throws: DecodingError.self) {
-      try JSONDecoder().decode(IdentifiedList<Item>.self, from: JSONEncoder().encode([Item(id: 1), Item(id: 1)]))
-    }
+    #expect(throws: DuplicateID.self) { try list.append(contentsOf: [Item(id: 4), Item(id: 1)]) }
+    #expect(list.ids == [2, 1, 3])
   }
+
+  @Test func itHasWhatAListScreenNeeds() throws {
+    var list = IdentifiedList([Item(id: 1), Item(id: 2), Item(id: 1, value: 5)]) { _, later in later }
+    try list.append(contentsOf: [Item(id: 3), Item(id: 4)])
+    list.remove(atOffsets: IndexSet([1, 3]))
+    #expect(Array(list) == [Item(id: 1, value: 5), Item(id: 3)])
+    #expect("\(list)" == "\(Array(list))")
+  }
+
+  @Test func aStackPrintsItsScreensAndPopsToItsRoot() {
+    var stack: ScreenStack<String> = ["a", "b"]
+    #expect("\(stack)" == #"["a", "b"]"#)
+    stack.popToRoot()
+    #expect(stack.isEmpty)
+  }
+
+  @Test(arguments: [1, 3])
+  func anElementThatTakesAnothersIDReplacesIt(taken: Int) throws {
+    var list = try IdentifiedList([Item(id: 1), Item(id: 2, value: 7), Item(id: 3)])
+    list[id: 2]?.id = taken
+    #expect(list.ids == list.map(\.id) && list.count == 2 && list[id: taken]?.value == 7)
+  }
+
+  #if os(Linux) || os(macOS)
+    @Test func aSaveWithTwoRowsOfOneIDOpensAndNamesTheRowThatGoes() async {
+      let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        let save = Data(#"[{"id":1,"value":5},{"id":2,"value":0},{"id":1,"value":6}]"#.utf8)
+        let list = try JSONDecoder().decode(IdentifiedList<Item>.self, from: save)
+        #expect(list.map(\.value) == [5, 0])
+      }
+      let log = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+      #expect(log.contains("Item(id: 1, value: 6)"))
+    }
+  #endif
 }

@@ -1,0 +1,112 @@
+import CueObservation
+import CueSupport
+
+/// One child's side of one shared field. Writes say which way the value has to go, and the commit takes it there.
+///
+/// Confined to the store's executor.
+final class Share {
+  /// What the writes since the last commit call for. Among the child's own writes, the highest wins.
+  enum Due: Comparable {
+    case nothing
+    /// The child's field may have been written.
+    case handUpIfChanged
+    case handUp
+    /// The child's field was changed in place.
+    case handUpEdit
+    case handDown
+  }
+
+  /// How often the value may be handed over in one commit, before setters are taken to disagree for ever.
+  private static let roundLimit: Int = 32
+
+  let rule: any SharingRule
+  private(set) var due: Due = .nothing
+  /// Strong, for a child that is removed with work left. Any other child drops its shares when it is removed.
+  private let parent: Node
+  private unowned(unsafe) let child: Node
+  /// What both sides had when they were last settled.
+  private var agreed: HeapValue
+  /// What the child's state came with, before it was given the parent's value.
+  private let placeholder: HeapValue
+  private var rounds: (commit: Int, count: Int) = (0, 0)
+
+  init(_ rule: any SharingRule, parent: Node, child: Node) {
+    self.rule = rule
+    self.parent = parent
+    self.child = child
+    placeholder = rule.value(inChild: child)
+    agreed = placeholder
+  }
+
+  /// Notes a write of the child's own. Returns whether it concerns this field.
+  func noteChildsWrite(_ write: FieldWrite, by accessor: Accessor) -> Bool {
+    guard rule.childRange.overlaps(write.range) else { return false }
+    if case .store(.reset) = accessor {
+      due = .handDown
+    } else if write.isCertainlyTo(rule.childRange, by: accessor) {
+      due = max(due, write.kind == .inPlace ? .handUpEdit : .handUp)
+    } else {
+      due = max(due, .handUpIfChanged)
+    }
+    return true
+  }
+
+  /// Notes that the parent has changed the child's state, which may now have another value in this field.
+  func noteParentsWrite(_ extent: ParentWrite.Extent) {
+    let value: HeapValue = rule.value(inChild: child)
+    guard differ(value, agreed) else { return }
+    let parentHasChanged: Bool = rule.value(inParent: parent, matching: agreed).map { differ($0, agreed) } ?? false
+    // A state that is back at its placeholder is taken for a fresh one, as after `update { $0.form = Form() }`.
+    // A row has no placeholder, as a child is made with the real one.
+    let isEdit: Bool = extent == .edit || (extent == .unknown && (rule.isByID || differ(value, placeholder)))
+    due = isEdit && !parentHasChanged ? .handUp : .handDown
+  }
+
+  func settle() {
+    switch exchange(&due, with: .nothing) {
+    case .nothing: break
+    case .handUpIfChanged: handUp(isCertain: false, isEdit: false)
+    case .handUp: handUp(isCertain: true, isEdit: false)
+    case .handUpEdit: handUp(isCertain: true, isEdit: true)
+    case .handDown: handDown(isCertain: false)
+    }
+  }
+
+  /// With `isCertain`, the parent's value is known to have changed, which spares comparing a large one.
+  func handDown(isCertain: Bool) {
+    let current: HeapValue = rule.value(inChild: child)
+    agreed = rule.value(inParent: parent, matching: current) ?? current
+    if differ(agreed, current, isCertain: isCertain) && mayHandOver() { rule.write(agreed, toChild: child) }
+  }
+
+  private func handUp(isCertain: Bool, isEdit: Bool) {
+    let value: HeapValue = rule.value(inChild: child)
+    guard differ(value, agreed, isCertain: isCertain) else { return }
+    let old: HeapValue = exchange(&agreed, with: value)
+    if mayHandOver() { rule.write(value, changedFrom: isEdit ? old : nil, toParent: parent) }
+  }
+
+  /// Counts a round, and reports the first that is past the limit.
+  private func mayHandOver() -> Bool {
+    let commit: Int = child.runtime.pending.commitCount
+    rounds = (commit, rounds.commit == commit ? rounds.count + 1 : 1)
+    if rounds.count == Self.roundLimit + 1 {
+      child.runtime.report(
+        StoreMisuse.unsettledShare(rule.layout.operations.valueType), from: child.attachment?.path ?? "")
+    }
+    return rounds.count <= Self.roundLimit
+  }
+
+  private func differ(_ first: HeapValue, _ second: HeapValue, isCertain: Bool = false) -> Bool {
+    if isCertain { return !rule.layout.haveSameBytes(first, second) }
+    return rule.layout.likeness(of: first, to: second) != .identical
+  }
+}
+
+extension FieldWrite {
+  /// Whether it is someone's write to just these bytes, as opposed to a wider one or the echo of a shared value.
+  func isCertainlyTo(_ bytes: ByteRange, by accessor: Accessor) -> Bool {
+    if case .store(.sharing) = accessor { return false }
+    return stage.isCertain && isStored && keyPath != nil && bytes.contains(range) && kind != .identicalValue
+  }
+}

@@ -1,0 +1,97 @@
+import CueObservation
+import CueSupport
+
+/// The parent's side of the fields that it shares with the children of one ``Link``. Confined to the store's executor.
+final class SharedFields {
+  /// What the writes since the last commit have done to one of the parent's fields.
+  private enum Touch {
+    case untouched
+    /// `before` lets one comparison stand for those of all the children.
+    case possiblyChanged(before: HeapValue?)
+    case changed
+  }
+
+  private struct Departed {
+    weak var node: Node?
+  }
+
+  let rules: [any SharingRule]
+  private var touches: [Touch]
+  /// Removed children that still have clean-ups or actions to finish.
+  private var departed: [Departed] = []
+  /// Those whose child's state the parent has changed.
+  private var disturbed: [Share] = []
+
+  /// `nil` if there are no rules.
+  init?(_ rules: [any SharingRule]) {
+    guard !rules.isEmpty else { return nil }
+    self.rules = rules
+    touches = rules.map { _ in .untouched }
+  }
+
+  var parentMask: UInt64 { rules.reduce(0) { $0 | $1.parentRange.mask } }
+
+  /// Notes a write of the parent's own. Returns whether it concerns any of the fields.
+  func noteParentsWrite(_ write: FieldWrite, by accessor: Accessor, in parent: Node) -> Bool {
+    note(write.range) { rule, touch in
+      // A write to a collection says nothing of one element, and keeping the collection would have the write copy it.
+      guard !rule.isByID else { return .possiblyChanged(before: nil) }
+      if write.isCertainlyTo(rule.parentRange, by: accessor) { return .changed }
+      // A setter may turn a child's value back into the old one, which that child then has to be given.
+      if case .store(.sharing) = accessor, !write.isStored { return .possiblyChanged(before: nil) }
+      guard case .untouched = touch else { return touch }
+      return .possiblyChanged(before: write.stage.hasOldValues ? rule.parentField(of: parent) : nil)
+    }
+  }
+
+  /// Notes that some child has written these bytes of the parent. Returns whether they concern any of the fields.
+  func noteChildsWrite(to range: ByteRange) -> Bool {
+    note(range) { _, touch in if case .untouched = touch { .possiblyChanged(before: nil) } else { touch } }
+  }
+
+  func parentDidChange(_ child: Node, _ extent: ParentWrite.Extent) {
+    for share in child.attachment?.shares ?? [] {
+      share.noteParentsWrite(extent)
+      if share.due != .nothing { disturbed.append(share) }
+    }
+  }
+
+  /// Takes the parent's edits of its children's fields up to the parent's own.
+  func handUpEdits() {
+    for share in disturbed where share.due != .handDown { share.settle() }
+  }
+
+  /// Gives every child the parent's values.
+  func handDown(to liveChildren: @autoclosure () -> [Node], from parent: Node) {
+    for share in exchange(&disturbed, with: []) { share.settle() }
+    for (index, rule) in rules.enumerated() {
+      var isCertain: Bool = true
+      switch exchange(&touches[index], with: .untouched) {
+      case .untouched: continue
+      case .possiblyChanged(let before?):
+        if rule.layout.likeness(of: before, to: rule.parentField(of: parent)) == .identical { continue }
+      case .possiblyChanged(nil): isCertain = false
+      case .changed: break
+      }
+      for child in liveChildren() + departed.compactMap(\.node) {
+        guard let shares = child.attachment?.shares, !shares.isEmpty else { continue }
+        shares[index].handDown(isCertain: isCertain)
+      }
+    }
+  }
+
+  /// Keeps a removed child up to date for as long as it has shares.
+  func keepSharing(with child: Node) {
+    if departed.count == departed.capacity { departed.removeAll { $0.node?.attachment?.shares.isEmpty != false } }
+    departed.append(Departed(node: child))
+  }
+
+  private func note(_ range: ByteRange, _ update: (any SharingRule, Touch) -> Touch) -> Bool {
+    var isConcerned: Bool = false
+    for (index, rule) in rules.enumerated() where rule.parentRange.overlaps(range) {
+      touches[index] = update(rule, touches[index])
+      isConcerned = true
+    }
+    return isConcerned
+  }
+}

@@ -1,0 +1,95 @@
+import CueObservation
+import CueSupport
+
+/// Which value of a parent a field of its child is the same as. It is all of sharing that knows any types.
+///
+/// Each `HeapValue` holds a value of the child's field.
+protocol SharingRule: AnyObject {
+  /// The bytes that a write must touch to change the value.
+  var parentRange: ByteRange { get }
+  var childRange: ByteRange { get }
+  var layout: ValueLayout { get }
+  /// Whether the parent's field is a collection, of which each child shares one element.
+  var isByID: Bool { get }
+
+  func value(inChild child: Node) -> HeapValue
+  /// `current` says which element is meant. It is `nil` if the parent has no such element.
+  func value(inParent parent: Node, matching current: HeapValue) -> HeapValue?
+  func parentField(of parent: Node) -> HeapValue
+  func write(_ value: HeapValue, toChild child: Node)
+  /// `old` is given if the child has changed the value in place, so that a new id is still the same element's.
+  func write(_ value: HeapValue, changedFrom old: HeapValue?, toParent parent: Node)
+  /// Gives the parent's value to a state that no child has been made of yet.
+  func fill(_ childState: HeapValue, from parent: Node)
+}
+
+/// How a shared value is found in a field of the parent.
+package struct SharedPart<Field, Value> {
+  let read: (Field, _ current: Value) -> Value?
+  /// `nil` if the value is the whole field.
+  let write: ((inout Field, _ new: Value, _ changedFrom: Value?) -> Void)?
+
+  /// An element of a collection.
+  package init(read: @escaping (Field, Value) -> Value?, write: @escaping (inout Field, Value, Value?) -> Void) {
+    self.read = read
+    self.write = write
+  }
+
+  /// The whole field.
+  package init() where Field == Value {
+    read = { field, _ in field }
+    write = nil
+  }
+}
+
+final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
+  let parentRange: ByteRange
+  let childRange: ByteRange
+  private(set) lazy var layout: ValueLayout = .of(Value.self)
+  private let parentPath: WritableKeyPath<State, Field>
+  private let childPath: WritableKeyPath<ChildState, Value>
+  private let part: SharedPart<Field, Value>
+
+  init(
+    _ part: SharedPart<Field, Value>, of parentPath: WritableKeyPath<State, Field>,
+    as childPath: WritableKeyPath<ChildState, Value>
+  ) {
+    self.part = part
+    self.parentPath = parentPath
+    self.childPath = childPath
+    parentRange = .reached(by: parentPath)
+    childRange = .reached(by: childPath)
+  }
+
+  var isByID: Bool { part.write != nil }
+
+  func value(inChild child: Node) -> HeapValue { HeapValue(Engine(child).read(childPath, by: nil)) }
+
+  func value(inParent parent: Node, matching current: HeapValue) -> HeapValue? {
+    HeapValue(unwrapping: { part.read(Engine(parent).read(parentPath, by: nil), current[as: Value.self]) })
+  }
+
+  func parentField(of parent: Node) -> HeapValue { HeapValue(Engine(parent).read(parentPath, by: nil)) }
+
+  func write(_ value: HeapValue, toChild child: Node) {
+    Engine(child).update(childPath, kind: .replacing, by: .store(.sharing)) { $0 = value[as: Value.self] }
+  }
+
+  func write(_ value: HeapValue, changedFrom old: HeapValue?, toParent parent: Node) {
+    guard let write = part.write else {
+      return Engine(parent).update(parentPath, kind: .replacing, by: .store(.sharing)) { $0 = value[as: Field.self] }
+    }
+    // A write to an element that has gone is no write to the collection.
+    guard [value, old].contains(where: { $0.flatMap { self.value(inParent: parent, matching: $0) } != nil }) else {
+      return
+    }
+    Engine(parent).update(parentPath, by: .store(.sharing)) { write(&$0, value[as: Value.self], old?[as: Value.self]) }
+  }
+
+  func fill(_ childState: HeapValue, from parent: Node) {
+    childState.update { (state: inout ChildState) in
+      guard let value = part.read(Engine(parent).read(parentPath, by: nil), state[keyPath: childPath]) else { return }
+      state[keyPath: childPath] = value
+    }
+  }
+}
