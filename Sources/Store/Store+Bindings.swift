@@ -15,6 +15,16 @@ extension Store {
     return choice.action.map { start($0, fileID: fileID, line: line) }
   }
 
+  /// The same, for a prompt in one case of an optional enum. Another case is left as it is.
+  @discardableResult
+  public func choose<Destination>(
+    _ choice: Prompt<Action>.Choice, in keyPath: WritableKeyPath<State, Destination?>,
+    case embed: @escaping (Prompt<Action>) -> Destination, fileID: StaticString = #fileID, line: UInt = #line
+  ) -> ActionTask? {
+    PromptShowing(keyPath, case: embed, in: self).close()
+    return choice.action.map { start($0, fileID: fileID, line: line) }
+  }
+
   /// Assigns a field to a property of `object`, now and after each change, without retaining the object.
   public func bind<Value: Sendable, Root: AnyObject>(
     _ keyPath: KeyPath<State, Value>, to object: Root, _ property: ReferenceWritableKeyPath<Root, Value>
@@ -53,22 +63,35 @@ extension Store {
 @MainActor
 package final class PromptShowing<State: Sendable, Action: Sendable> {
   private let store: Store<State, Action>
-  private let keyPath: WritableKeyPath<State, Prompt<Action>?>
+  private let read: () -> Prompt<Action>?
+  private let clear: () -> Void
   private var isAnswered: Bool = false
 
   package init(_ keyPath: WritableKeyPath<State, Prompt<Action>?>, in store: Store<State, Action>) {
     self.store = store
-    self.keyPath = keyPath
+    read = { store[keyPath] }
+    clear = { store.close(keyPath) }
   }
 
-  package var prompt: Prompt<Action>? { store[keyPath] }
+  package init<Destination>(
+    _ keyPath: WritableKeyPath<State, Destination?>, case embed: @escaping (Prompt<Action>) -> Destination,
+    in store: Store<State, Action>
+  ) {
+    let path: CasePath<Destination, Prompt<Action>> = CasePath(embed)
+    self.store = store
+    read = { store[keyPath].flatMap(path.extract) }
+    clear = { if store.engine.read(keyPath, by: nil).flatMap(path.extract) != nil { store.close(keyPath) } }
+  }
+
+  package var prompt: Prompt<Action>? { read() }
 
   package func choose(_ choice: Prompt<Action>.Choice) {
     isAnswered = true
-    store.choose(choice, in: keyPath)
+    clear()
+    if let action = choice.action { store.start(action) }
   }
 
   package func close() {
-    if !isAnswered { store.close(keyPath) }
+    if !isAnswered { clear() }
   }
 }

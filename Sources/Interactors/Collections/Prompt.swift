@@ -1,11 +1,11 @@
-/// An alert or a confirmation dialog, as plain state. Hold it in an optional field.
+/// An alert or a confirmation dialog, as plain state. Hold it in an optional field, or in a case of an optional enum.
 ///
 /// ```swift
 /// store.prompt = Prompt("Delete this room?", choices: [.init("Delete", role: .destructive, action: .delete(id))])
 /// ```
 public struct Prompt<Action> {
   /// How a choice is shown.
-  public enum Role: Sendable, Hashable {
+  public enum Role: Sendable, Hashable, Codable {
     /// An ordinary choice.
     case standard
     /// The way out.
@@ -48,5 +48,9 @@ public struct Prompt<Action> {
 
 extension Prompt: Sendable where Action: Sendable {}
 extension Prompt: Equatable where Action: Equatable {}
+extension Prompt: Encodable where Action: Encodable {}
+extension Prompt: Decodable where Action: Decodable {}
+extension Prompt.Choice: Encodable where Action: Encodable {}
+extension Prompt.Choice: Decodable where Action: Decodable {}
 extension Prompt.Choice: Sendable where Action: Sendable {}
 extension Prompt.Choice: Equatable where Action: Equatable {}

@@ -19,12 +19,16 @@
     public func alert<State, Action>(
       _ store: Store<State, Action>, _ keyPath: WritableKeyPath<State, Prompt<Action>?>
     ) -> some View {
-      let showing: PromptShowing<State, Action> = PromptShowing(keyPath, in: store)
-      return alert(Text(showing.prompt?.title ?? ""), isPresented: showing.isPresented, presenting: showing.prompt) {
-        showing.buttons(for: $0)
-      } message: {
-        $0.message.map { Text($0) }
-      }
+      alert(showing: PromptShowing(keyPath, in: store))
+    }
+
+    /// Shows an alert while an optional enum is in the case that holds a prompt.
+    @MainActor
+    public func alert<State, Action, Destination>(
+      _ store: Store<State, Action>, _ keyPath: WritableKeyPath<State, Destination?>,
+      case embed: @escaping (Prompt<Action>) -> Destination
+    ) -> some View {
+      alert(showing: PromptShowing(keyPath, case: embed, in: store))
     }
 
     /// Shows a confirmation dialog while a field holds a prompt.
@@ -32,8 +36,30 @@
     public func confirmationDialog<State, Action>(
       _ store: Store<State, Action>, _ keyPath: WritableKeyPath<State, Prompt<Action>?>
     ) -> some View {
-      let showing: PromptShowing<State, Action> = PromptShowing(keyPath, in: store)
-      return confirmationDialog(
+      confirmationDialog(showing: PromptShowing(keyPath, in: store))
+    }
+
+    /// Shows a confirmation dialog while an optional enum is in the case that holds a prompt.
+    @MainActor
+    public func confirmationDialog<State, Action, Destination>(
+      _ store: Store<State, Action>, _ keyPath: WritableKeyPath<State, Destination?>,
+      case embed: @escaping (Prompt<Action>) -> Destination
+    ) -> some View {
+      confirmationDialog(showing: PromptShowing(keyPath, case: embed, in: store))
+    }
+
+    @MainActor
+    private func alert<State, Action>(showing: PromptShowing<State, Action>) -> some View {
+      alert(Text(showing.prompt?.title ?? ""), isPresented: showing.isPresented, presenting: showing.prompt) {
+        showing.buttons(for: $0)
+      } message: {
+        $0.message.map { Text($0) }
+      }
+    }
+
+    @MainActor
+    private func confirmationDialog<State, Action>(showing: PromptShowing<State, Action>) -> some View {
+      confirmationDialog(
         Text(showing.prompt?.title ?? ""), isPresented: showing.isPresented, titleVisibility: .visible,
         presenting: showing.prompt
       ) {
