@@ -2,6 +2,7 @@ import CueEngine
 import CueHooks
 import CueInteractors
 import CueObservation
+import CueSupport
 
 /// A store on an executor of its own, for servers and for work off the main actor. It runs the same interactors.
 ///
@@ -51,6 +52,15 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
     get async { await ask { $0.read(keyPath, by: nil) } }
   }
 
+  /// A field named by a key path in a variable, or one whose name the store's own members hide: `await store[\.state]`.
+  public nonisolated(nonsending) subscript<Value: Sendable>(keyPath: KeyPath<State, Value>) -> Value {
+    get async {
+      // Key paths never change, and this one is applied only on the store's executor.
+      let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
+      return await ask { $0.read(path.value, by: nil) }
+    }
+  }
+
   /// The state's fields as flows.
   public var publisher: StatePublisher<State> { StatePublisher(engine) }
 
@@ -71,6 +81,20 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   @discardableResult
   public func start(_ action: Action, fileID: StaticString = #fileID, line: UInt = #line) -> ActionTask {
     engine.post(action: action, site: CallSite(fileID, line))
+  }
+
+  /// Starts an action for each element of `source`, until the token goes; `nil` skips the element.
+  ///
+  /// It subscribes on the store's executor, and has done so when this returns.
+  public nonisolated(nonsending) func dispatch<Source: AsyncSequence & Sendable>(
+    eachOf source: Source, fileID: StaticString = #fileID, line: UInt = #line,
+    as action: @escaping @Sendable (Source.Element) -> Action?
+  ) async -> SubscriptionToken where Source.Element: Sendable {
+    let lifetime: Lifetime = Lifetime()
+    await ask {
+      MutatingStore<State, Action>.feed($0, from: source, during: lifetime, site: CallSite(fileID, line), as: action)
+    }
+    return SubscriptionToken(lifetime)
   }
 
   /// Calls off the actions, running or queued, that have this identifier.
