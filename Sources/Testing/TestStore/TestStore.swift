@@ -1,4 +1,5 @@
 import Cue
+import CueSupport
 
 /// A store for tests, on a queue and a clock that the test controls.
 ///
@@ -36,6 +37,12 @@ public final class TestStore<State: Sendable, Action: Sendable> {
     }
     store = Store(root: Engine(state: state, setup: FeatureSetup(interactor), environment: environment)) { engine in
       transcript.follow(engine)
+      // The test stands in for the parent that would remove the feature.
+      engine.listen(during: Lifetime()) { [source = WeakEngine(engine)] event in
+        if event.kind == .emitted && event.value is Dismissal && event.author.path.isEmpty {
+          source.engine?.closeAsIfRemoved()
+        }
+      }
       scheduler.explorer?.adopt(engine)
     }
   }
@@ -77,6 +84,15 @@ public final class TestStore<State: Sendable, Action: Sendable> {
   public subscript<Value>(dynamicMember keyPath: KeyPath<State, Value> & Sendable) -> Value {
     store.engine.read(keyPath, by: nil)
   }
+
+  /// A field named by a key path in a variable, or one whose name the store's own members hide: `store[\.clock]`.
+  public subscript<Value>(keyPath: WritableKeyPath<State, Value>) -> Value {
+    get { store.engine.read(keyPath, by: nil) }
+    set { store[keyPath] = newValue }
+  }
+
+  /// A read-only field named by a key path.
+  public subscript<Value>(keyPath: KeyPath<State, Value>) -> Value { store.engine.read(keyPath, by: nil) }
 
   /// The store's clock.
   public var clock: VirtualClock { virtualClock }
