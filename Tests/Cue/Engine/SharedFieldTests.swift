@@ -1,0 +1,180 @@
+import Cue
+import CueTesting
+import Testing
+
+/// Equal to any other with its id, as models often are.
+private struct Account: Identifiable, Equatable {
+  var id = 1
+  var name = ""
+  var score = 0.0
+
+  static func == (lhs: Account, rhs: Account) -> Bool { lhs.id == rhs.id }
+}
+
+private struct Pane {
+  var account = Account()
+  var jobs = 0
+  var note = ""
+}
+
+private struct Window {
+  var account = Account()
+  var jobs = 0
+  var left = Pane()
+  var right = Pane()
+}
+
+private struct Desktop {
+  var account = Account(name: "first")
+  var jobs = 0
+  var pane = Pane()
+  var window: Window? = Window()
+}
+
+@Suite(.timeLimit(.standard))
+@MainActor
+struct SharedFieldTests {
+  private let test: TestStore<Desktop, Job<Desktop>>
+  private let root: JobStore<Desktop>
+  private let pane: JobStore<Pane>
+  private let left: JobStore<Pane>
+  private let right: JobStore<Pane>
+
+  init() throws {
+    let windows = Parent<Window> {
+      Child(\.left, Runner()).sharing(\.account, as: \.account).sharing(\.jobs, as: \.jobs)
+      Child(\.right, Runner()).sharing(\.account, as: \.account).sharing(\.jobs, as: \.jobs)
+    }
+    test = TestStore(
+      state: Desktop(),
+      interactor: Parent<Desktop> {
+        Child(\.pane, Runner()).sharing(\.account, as: \.account)
+        Child(\.window, windows).sharing(\.account, as: \.account).sharing(\.jobs, as: \.jobs)
+      })
+    root = test.store
+    let window: JobStore<Window> = try #require(test.store.childStore(\.window))
+    (pane, left, right) = (root.childStore(\.pane), window.childStore(\.left), window.childStore(\.right))
+  }
+
+  private var names: Set<String?> {
+    [
+      root.account.name, root.pane.account.name, root.window?.left.account.name, pane.account.name, left.account.name,
+      right.account.name,
+    ]
+  }
+
+  @Test(arguments: 0..<7)
+  func aWriteFromAnywhereReachesEveryCopyBeforeAnyObserver(way: Int) async throws {
+    var seen: [Set<String?>] = []
+    let tokens = [
+      root.observe(\.account) { _ in seen.append(names) }, right.observe(\.account) { _ in seen.append(names) },
+    ]
+    seen = []
+    switch way {
+    case 0: root.account.name = "new"
+    case 1: root.account = Account(name: "new")
+    case 2: root.start(Job { $0.update { $0.account.name = "new" } })
+    case 3: left.start(Job { $0.account.name = "new" })
+    case 4: left.start(Job { $0.update { $0.account = Account(name: "new") } })
+    case 5: root.pane.account.name = "new"
+    default: root.window?.left.account.name = "new"
+    }
+    try await test.finish()
+    #expect(names == ["new"])
+    #expect(seen.allSatisfy { $0 == ["new"] })
+    withExtendedLifetime(tokens) {}
+  }
+
+  @Test func aChildsResetKeepsTheParentsValue() async throws {
+    pane.note = "draft"
+    pane.start(Job { $0.reset(to: Pane()) })
+    try await test.finish()
+    #expect(names == ["first"] && pane.note == "")
+  }
+
+  @Test func aFreshStateFromTheParentTakesTheParentsValue() {
+    root.pane = Pane()
+    #expect(names == ["first"])
+  }
+
+  @Test func aValueThatNeverEqualsItselfIsHandedOverOnce() async throws {
+    var calls = 0
+    let token = root.observe(\.account.score) { _ in calls += 1 }
+    left.account.score = .nan
+    try await test.finish()
+    #expect(calls == 2 && right.account.score.isNaN)
+    withExtendedLifetime(token) {}
+  }
+
+  @Test(arguments: [true, false])
+  func cleanUpsOfSiblingsEachStartFromTheLastOnesValue(removesThem: Bool) async throws {
+    for child in [left, right] {
+      child.start(
+        Job { store in
+          store.jobs += 1
+          store.finally { $0.jobs -= 1 }
+          try await store.clock.sleep(for: .seconds(1))
+        })
+    }
+    await test.advance(by: .zero)
+    #expect(root.jobs == 2)
+    if removesThem { root.window = nil } else { root.cancelAll() }
+    try await test.finish()
+    #expect(root.jobs == 0)
+  }
+
+  @Test func aCalledOffActionOfARemovedChildWritesNothing() async throws {
+    let latch = Latch()
+    left.start(
+      Job { store in
+        await latch.wait()
+        store.account.name = "late"
+      })
+    await test.advance(by: .zero)
+    root.window = nil
+    latch.open()
+    try await test.finish()
+    #expect(root.account.name == "first")
+  }
+
+  @Test(arguments: [true, false])
+  func aValueThatTheParentClampsComesBackToTheChild(isWrittenByParent: Bool) {
+    struct Mixer {
+      var jobs = 10 { didSet { jobs = min(jobs, 10) } }
+      var pane = Pane()
+    }
+    let store = Store(state: Mixer(), interactor: Parent<Mixer> { Child(\.pane, Runner()).sharing(\.jobs, as: \.jobs) })
+    let child: JobStore<Pane> = store.childStore(\.pane)
+    if isWrittenByParent { store.pane.jobs = 50 } else { child.jobs = 50 }
+    #expect([store.jobs, store.pane.jobs, child.jobs] == [10, 10, 10])
+  }
+
+  @Test func aSharedFieldThatCountsItsChildsWritesIsReported() {
+    struct Tally {
+      var jobs = 0
+      var pane = Pane() { didSet { jobs += 1 } }
+    }
+    let issues = Recorder<String>()
+    let store = Store(
+      state: Tally(), interactor: Parent<Tally> { Child(\.pane, Runner()).sharing(\.jobs, as: \.jobs) },
+      onError: { issues.add($0.description) })
+    store.pane.note = "new"
+    #expect(issues.values.contains { $0.contains("never settles") })
+  }
+
+  @Test func settersThatNeverAgreeAreReported() {
+    struct Greedy {
+      var value = 0 { didSet { value += 1 } }
+    }
+    struct Outer {
+      var value = 0 { didSet { value += 1 } }
+      var inner = Greedy()
+    }
+    let issues = Recorder<String>()
+    let store = Store(
+      state: Outer(), interactor: Parent<Outer> { Child(\.inner, Runner()).sharing(\.value, as: \.value) },
+      onError: { issues.add($0.description) })
+    store.value = 1
+    #expect(issues.values.contains { $0.contains("never settles") })
+  }
+}
