@@ -1,0 +1,126 @@
+@testable import CueTesting
+
+/// A store that holds the account.
+enum Seat: Hashable {
+  case root, left, leftInner, leftPopup, right, rightInner, rightPopup, twin, sheet
+  case page(Int)
+
+  /// The seats that are reset or removed along with this one.
+  var descendants: [Seat] {
+    switch self {
+    case .left: [.leftInner, .leftPopup]
+    case .right: [.rightInner, .rightPopup]
+    default: []
+    }
+  }
+}
+
+enum Spelling: CaseIterable {
+  case assignment, inPlace, update, wholeState, binding
+}
+
+/// What any seat can do to itself.
+enum Deed {
+  case setUser(TreeAccount, Spelling)
+  case setOwn(Int)
+  /// Starts an action that stays in flight. Its clean-up marks the account's name and, on a form, the row.
+  case hold
+  case shout
+  case dismiss
+}
+
+/// Who writes a row's value.
+enum RowWriter: CaseIterable {
+  case parent, upsert, wholeList, row, rowsChild
+}
+
+enum TreeStep {
+  case act(Seat, Deed)
+  case reset(Seat, own: Int)
+  case rootSetsUser(of: Seat, TreeAccount)
+  case leftSetsUser(of: Seat, TreeAccount)
+  case otherTwin(OtherTwinLogic.Order)
+  case present(Seat, own: Int)
+  case remove(Seat)
+  case openSheet(row: Int)
+  case push(row: Int, isEdit: Bool)
+  case formSetsValue(Seat, Int, Spelling)
+  case formChangesID(Seat, to: Int)
+  case rootSetsSheetsValue(Int)
+  case setValue(row: Int, Int, by: RowWriter)
+  case insert(row: Int, value: Int, at: Int)
+  case append(rows: [Int])
+  case delete(row: Int, byItself: Bool)
+  case deleteAt(offsets: [Int])
+  case rowChangesID(Int, to: Int, thenSets: Int)
+}
+
+/// Draws on few ids and values, so that steps meet each other. No account is the one that a child is born with,
+/// as a wide write of that one counts as a fresh state.
+struct TreeStepGenerator {
+  private static let forms: [Seat] = [.sheet, .page(0), .page(1), .page(2)]
+  private static let optionals: [Seat] = [.leftPopup, .right, .right, .rightPopup]
+  private static let kin: [Seat] = [.left, .leftInner, .leftPopup, .right, .rightInner, .rightPopup, .twin]
+
+  private var random: SplitMix
+
+  init(seed: UInt64) {
+    random = SplitMix(seed: seed)
+  }
+
+  /// Only steps that are possible where they stand.
+  mutating func program(length: Int) -> [TreeStep] {
+    let rowShare: Int = pick([1, 5, 9])
+    var truth: Truth = Truth()
+    var program: [TreeStep] = []
+    while program.count < length {
+      let step: TreeStep = random.below(10) < rowShare ? rowStep() : accountStep()
+      if truth.apply(step) { program.append(step) }
+    }
+    return program
+  }
+
+  private mutating func accountStep() -> TreeStep {
+    let user: TreeAccount = TreeAccount(id: random.below(2), name: pick(["b", "c", "d"]))
+    let own: Int = random.below(4)
+    let seat: Seat = pick(Self.kin + [.root, .sheet, .page(0)])
+    switch random.below(16) {
+    case 0...3: return .act(seat, .setUser(user, pick(Spelling.allCases)))
+    case 4: return .act(seat, .setOwn(own))
+    case 5, 6: return .act(seat, .hold)
+    case 7: return .act(seat, .shout)
+    case 8: return .reset(seat, own: own)
+    case 9: return .rootSetsUser(of: pick(Self.kin + [.sheet]), user)
+    case 10: return .leftSetsUser(of: pick(Seat.left.descendants), user)
+    case 11: return .otherTwin(pick([.user(user), .own(own)]))
+    case 12, 13: return .present(pick(Self.optionals), own: own)
+    case 14: return .remove(pick(Self.optionals))
+    default: return .act(pick(Self.optionals), .dismiss)
+    }
+  }
+
+  private mutating func rowStep() -> TreeStep {
+    let row: Int = random.below(5)
+    let other: Int = random.below(5)
+    let value: Int = random.below(4)
+    let form: Seat = pick(Self.forms)
+    switch random.below(24) {
+    case 0...2: return .insert(row: row, value: value, at: pick([0, other]))
+    case 3: return .append(rows: row == other ? [row] : [row, other])
+    case 4: return .delete(row: row, byItself: pick([false, true]))
+    case 5: return .deleteAt(offsets: pick([[0], [row, other]]))
+    case 6: return .rowChangesID(row, to: other, thenSets: value)
+    case 7: return .formChangesID(form, to: other)
+    case 8: return .openSheet(row: row)
+    case 9, 10: return .push(row: row, isEdit: pick([false, true]))
+    case 11...14: return .formSetsValue(form, value, pick(Spelling.allCases))
+    case 15: return .rootSetsSheetsValue(value)
+    case 16...19: return .setValue(row: row, value, by: pick(RowWriter.allCases))
+    case 20, 21: return .act(form, .hold)
+    case 22: return .reset(form, own: value)
+    default: return pick([.remove(form), .act(form, .dismiss)])
+    }
+  }
+
+  private mutating func pick<Value>(_ values: [Value]) -> Value { values[random.below(values.count)] }
+}
