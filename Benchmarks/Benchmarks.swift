@@ -11,7 +11,7 @@ struct Benchmarks {
     let arguments: [String] = Array(CommandLine.arguments.dropFirst())
     let filters: [String] = arguments.filter { !$0.hasPrefix("-") }
     let workloads: [Workload] =
-      (actionWorkloads + searchWorkloads + observationWorkloads + streamWorkloads + childWorkloads
+      (actionWorkloads + searchWorkloads + observationWorkloads + streamWorkloads + childWorkloads + sharingWorkloads
       + testingWorkloads + scaleWorkloads + storageWorkloads).filter {
         filters.isEmpty || filters.contains(where: $0.name.contains)
       }
