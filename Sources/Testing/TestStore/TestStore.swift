@@ -78,6 +78,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
   public subscript<Value>(dynamicMember keyPath: WritableKeyPath<State, Value> & Sendable) -> Value {
     get { store.engine.read(keyPath, by: nil) }
     set { store[keyPath] = newValue }
+    _modify { yield &store[keyPath] }
   }
 
   /// A read-only field of the state.
@@ -89,6 +90,7 @@ public final class TestStore<State: Sendable, Action: Sendable> {
   public subscript<Value>(keyPath: WritableKeyPath<State, Value>) -> Value {
     get { store.engine.read(keyPath, by: nil) }
     set { store[keyPath] = newValue }
+    _modify { yield &store[keyPath] }
   }
 
   /// A read-only field named by a key path.
