@@ -56,10 +56,14 @@ final class Share {
     let value: HeapValue = rule.value(inChild: child)
     guard differ(value, agreed) else { return }
     let parentHasChanged: Bool = rule.value(inParent: parent, matching: agreed).map { differ($0, agreed) } ?? false
-    // A state that is back at its placeholder is taken for a fresh one, as after `update { $0.form = Form() }`.
-    // A row has no placeholder, as a child is made with the real one.
-    let isEdit: Bool = extent == .edit || (extent == .unknown && (rule.isByID || differ(value, placeholder)))
+    let isEdit: Bool = extent == .edit || (extent == .unknown && !belongsToFreshState(value))
     due = isEdit && !parentHasChanged ? .handUp : .handDown
+  }
+
+  /// A guess, for a write that may have changed the field or replaced the whole state, as `update { $0.form = Form() }`
+  /// does. Both leave the same value behind.
+  private func belongsToFreshState(_ value: HeapValue) -> Bool {
+    rule.isByID ? !rule.layout.haveSameID(value, agreed) : !differ(value, placeholder)
   }
 
   func settle() {

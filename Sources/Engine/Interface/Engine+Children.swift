@@ -8,7 +8,7 @@ extension Engine {
     transaction {
       node.madeFamily.declare(declarations, of: node)
       Subscriptions(node: node).updateMask()
-      for link in node.links { link.activate() }
+      node.runtime.withCommitsDeferred { for link in node.links { link.activate() } }
     }
   }
 

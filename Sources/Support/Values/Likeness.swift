@@ -93,6 +93,10 @@ extension ValueLayout {
     identifiable?.haveSameID(first, second) ?? true
   }
 
+  package func haveSameID(_ first: HeapValue, _ second: HeapValue) -> Bool {
+    withExtendedLifetime((first, second)) { haveSameID(at: first.address, second.address) }
+  }
+
   /// Whether the values are identical or `==` holds. `Value` must be this layout's type.
   package func areIdenticalOrEqual<Value>(_ first: Value, _ second: Value) -> Bool {
     withUnsafePointer(to: first) { first in

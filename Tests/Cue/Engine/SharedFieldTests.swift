@@ -63,7 +63,7 @@ struct SharedFieldTests {
     ]
   }
 
-  @Test(arguments: 0..<7)
+  @Test(arguments: 0..<8)
   func aWriteFromAnywhereReachesEveryCopyBeforeAnyObserver(way: Int) async throws {
     var seen: [Set<String?>] = []
     let tokens = [
@@ -77,12 +77,18 @@ struct SharedFieldTests {
     case 3: left.start(Job { $0.account.name = "new" })
     case 4: left.start(Job { $0.update { $0.account = Account(name: "new") } })
     case 5: root.pane.account.name = "new"
+    case 6: test.window?.account.name = "new"
     default: root.window?.left.account.name = "new"
     }
     try await test.finish()
     #expect(names == ["new"])
     #expect(seen.allSatisfy { $0 == ["new"] })
     withExtendedLifetime(tokens) {}
+  }
+
+  @Test func allChildrenTakeTheirFirstValuesInOneStep() {
+    #expect(
+      test.states.map { [$0.pane.account.name, $0.window?.right.account.name] } == [["", ""], ["first", "first"]])
   }
 
   @Test func aChildsResetKeepsTheParentsValue() async throws {

@@ -65,6 +65,12 @@ struct SharedRowTests {
     }
   }
 
+  @Test func aParentThatShowsAnotherRowDoesNotOverwriteIt() {
+    root.start(Job { $0.update { $0.sheet = Reader(note: Note(id: 2)) } })
+    root.path[id: root.path.ids[0]] = .reader(Reader(note: Note(id: 2, text: "stale")))
+    #expect(root.notes.map(\.text) == ["one", "two"] && sheet.note.text == "two" && screen.note.text == "two")
+  }
+
   @Test func aScreenOutlivesItsRowAndDoesNotBringItBack() {
     root.notes.remove(id: 1)
     #expect(screen.note.text == "one")
