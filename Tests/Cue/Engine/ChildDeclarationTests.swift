@@ -226,16 +226,35 @@ struct ChildDeclarationTests {
 
   @Test func aFeatureThatDismissesItselfInATestLosesItsWork() async throws {
     let store = makeTestStore()
+    store[\.text] = "open"
     store.start(
       Job { store in
-        store.finally { $0.text = "cleaned" }
+        store.finally { $0.text += ", cleaned" }
         try await store.clock.sleep(for: .seconds(1))
         store.count = 1
       })
     await store.dispatch(Job { $0.dismiss() })
     await store.advance(by: .seconds(2))
     try await store.finish()
-    #expect(store.wasDismissed && store[\.count] == 0 && store[\.text] == "cleaned")
+    #expect(store.wasDismissed && store[\.count] == 0 && store[\.isEven] && store[\.text] == "open, cleaned")
+  }
+
+  @Test func aBackgroundStoreStartsActionsOfAnOptionalAndOfACase() async {
+    struct Wizard {
+      var sheet: Counter? = Counter()
+      var mode = Mode.add(Counter(other: 2))
+    }
+    let store = BackgroundStore(
+      state: Wizard(),
+      interactor: Parent<Wizard> {
+        Child(\.sheet, Adder())
+        Child(\.mode, case: Mode.add, making: { Adder(factor: $0.other) })
+      })
+    let send = { store.dispatch(1, to: \.mode) }
+    send()
+    await store.dispatch(1, to: ChildPath(\.sheet, Adder.self))
+    let state = await store.state
+    #expect(state.sheet?.count == 1 && state.mode == .add(Counter(count: 2, other: 2)))
   }
 
   @Test func aBackgroundStoreReachesItsChildrenAndTakesAStream() async {
