@@ -229,11 +229,25 @@ struct SuspendedWriteTests {
     #expect([row.state, store.rows[0]] == Array(repeating: Leaf(count: 1, user: "late"), count: 2))
   }
 
+  /// Which of the two it is can differ between a debug build and an optimised one.
   @Test(arguments: DeskStore.Kind.allCases)
-  func aDictionaryInALongArrayCannotBeFencedAndIsReported(kind: DeskStore.Kind) async {
+  func aDictionaryInALongArrayIsFencedOrReported(kind: DeskStore.Kind) async {
     var state = Desk()
     state.cards = Array(Desk.cards(300))
     let (desk, waiting) = (DeskStore(kind, state: state), WaitingChain(.dictionaryInArray))
+    desk.store.start(waiting.job)
+    desk.store.cancelAll()
+    waiting.answer.open()
+    await desk.wait(for: waiting.end)
+    let isFenced = withExtendedLifetime(state) { desk.store.cards[0].notes } == [1: ""]
+    let isReported = desk.takeIssues().contains { $0.contains("cannot be fenced") }
+    #expect(isFenced || isReported)
+  }
+
+  @Test func aDictionaryInALongArrayIsReportedWithItsCure() async {
+    var state = Desk()
+    state.cards = Array(Desk.cards(300))
+    let (desk, waiting) = (DeskStore(.live, state: state), WaitingChain(.dictionaryInArray))
     let task = desk.store.start(waiting.job)
     waiting.answer.open()
     _ = await task.outcome
