@@ -55,6 +55,18 @@ extension ScreenStack: ValueContainer {
   }
 }
 
+extension ScreenStack: Rebasable {
+  /// A screen's id holds its depth, so if the change pushed or popped, it says which screens there are.
+  package func rebased(from base: ScreenStack, to changed: ScreenStack) -> ScreenStack? {
+    var result: ScreenStack = base.ids == changed.ids ? self : changed
+    for id in result.ids {
+      guard let old = base[id: id], let new = changed[id: id], let current = self[id: id] else { continue }
+      result.entries[id: id]?.screen = Rebase.value(from: old, to: new, onto: current)
+    }
+    return result
+  }
+}
+
 extension IdentifiedList: Sweepable {
   package mutating func replaceParts(with replacement: (Element) -> Element?) {
     for element in elements { if let new = replacement(element) { upsert(new) } }

@@ -33,13 +33,25 @@ struct EnumPayloads: @unchecked Sendable {
     #endif
   }
 
-  /// Calls `body` while the address, which holds this enum, holds just its payload. It is `nil` if that has no layout.
-  func withPayload<Result>(at address: UnsafeMutableRawPointer, _ body: (ValueLayout) -> Result) -> Result? {
-    let witnesses: UnsafeRawPointer = (metadata - Self.word).load(as: UnsafeRawPointer.self) + 10 * Self.word + 8
-    let tag: UInt32 = witnesses.load(as: GetTag.self)(address, metadata)
+  private var witnesses: UnsafeRawPointer {
+    (metadata - Self.word).load(as: UnsafeRawPointer.self) + 10 * Self.word + 8
+  }
+
+  /// Which case the enum at the address is in.
+  func tag(at address: UnsafeRawPointer) -> UInt32 { witnesses.load(as: GetTag.self)(address, metadata) }
+
+  /// Calls `body` while each address holds just its payload. It is `nil` if that has no layout.
+  ///
+  /// The addresses must all hold this enum, in one case.
+  func withPayloads<Result>(at addresses: [UnsafeMutableRawPointer], _ body: (ValueLayout) -> Result) -> Result? {
+    let tag: UInt32 = tag(at: addresses[0])
     guard layouts.indices.contains(Int(tag)), let layout = layouts[Int(tag)] else { return nil }
-    witnesses.load(fromByteOffset: Self.word, as: RemoveTag.self)(address, metadata)
-    defer { witnesses.load(fromByteOffset: 2 * Self.word, as: AddTag.self)(address, tag, metadata) }
+    for address in addresses { witnesses.load(fromByteOffset: Self.word, as: RemoveTag.self)(address, metadata) }
+    defer {
+      for address in addresses {
+        witnesses.load(fromByteOffset: 2 * Self.word, as: AddTag.self)(address, tag, metadata)
+      }
+    }
     return body(layout)
   }
 }

@@ -43,7 +43,7 @@ extension ValueLayout {
     case .optional(let wrapped, let type):
       guard type.hasValue(at: first) == type.hasValue(at: second) else {
         let present: UnsafeRawPointer = type.hasValue(at: first) ? first : second
-        return wrapped.loadTarget?.isPlaceholder(at: present) == true ? .differentPlaceholders : .different
+        return wrapped.loadTarget?.entryExists(at: present) == false ? .differentPlaceholders : .different
       }
       return type.hasValue(at: first) ? wrapped.likeness(at: first, second) : .identical
     case .enumeration:
@@ -162,12 +162,6 @@ extension ValueLayout {
 extension Equatable {
   fileprivate static func areEqual(_ first: UnsafeRawPointer, _ second: UnsafeRawPointer) -> Bool {
     first.assumingMemoryBound(to: Self.self).pointee == second.assumingMemoryBound(to: Self.self).pointee
-  }
-}
-
-extension LoadTarget {
-  fileprivate static func isPlaceholder(at address: UnsafeRawPointer) -> Bool {
-    address.assumingMemoryBound(to: Self.self).pointee.isPlaceholder
   }
 }
 

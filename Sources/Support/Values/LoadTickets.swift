@@ -22,12 +22,6 @@ package final class LoadTicket: Sendable {
   }
 }
 
-/// A value that loads fill.
-package protocol LoadTarget: Blankable, SendableMetatype {
-  /// Whether it holds nothing but a spinner, in a place that was empty before the load.
-  var isPlaceholder: Bool { get }
-}
-
 /// The loads that a value is waiting for, oldest first.
 package struct LoadTickets: Sendable {
   package var all: [LoadTicket]

@@ -60,28 +60,52 @@ package enum Rebase {
     }
     let change: Likeness = layout.likeness(at: base, changed)
     guard change != .identical else { return }
-    // A spinner that came or went is not worth what has been written since to a value that cannot be taken apart.
-    let winsWhole: Bool = change > .differentPlaceholders
+    guard !applyByParts(from: base, to: changed, onto: current, layout) else { return }
+    // A spinner that came or went is not worth what has been written since.
+    if change > .differentPlaceholders { layout.operations.assign(from: changed, to: current) }
+  }
+
+  /// Returns false, and changes nothing, if the values cannot be taken apart.
+  private static func applyByParts(
+    from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer,
+    _ layout: ValueLayout
+  ) -> Bool {
+    guard layout.haveSameID(at: base, changed) else { return false }
+    guard layout.haveSameID(at: base, current) else { return true }
     switch layout.kind {
-    case .record(let fields) where !layout.isIndivisible && layout.haveSameID(at: base, changed):
-      guard layout.haveSameID(at: base, current) else { return }
+    case .record(let fields) where !layout.isIndivisible:
       for field in fields {
         apply(from: base + field.offset, to: changed + field.offset, onto: current + field.offset, field.layout)
       }
+    case .optional(let wrapped, _) where wrapped.loadTarget != nil:
+      wrapped.loadTarget?.rebaseEntry(from: base, to: changed, onto: current)
     case .optional(let wrapped, let type) where type.hasValue(at: base) && type.hasValue(at: changed):
-      if type.hasValue(at: current) {
-        apply(from: base, to: changed, onto: current, wrapped)
-      } else if winsWhole && layout.likeness(at: base, current) == .differentPlaceholders {
-        // No one has removed it: it held only a spinner, and went with its load.
-        layout.operations.assign(from: changed, to: current)
-      }
-    case .optional(let wrapped, let type) where wrapped.loadTarget != nil && type.hasValue(at: current):
-      wrapped.loadTarget?.applyToEntry(from: base, to: changed, onto: current)
+      if type.hasValue(at: current) { apply(from: base, to: changed, onto: current, wrapped) }
+    case .enumeration:
+      return applyToPayload(from: base, to: changed, onto: current, layout)
     case .container(let type as any Rebasable.Type):
-      if !type.apply(from: base, to: changed, onto: current) { fallthrough }
+      return type.apply(from: base, to: changed, onto: current)
     default:
-      if winsWhole { layout.operations.assign(from: changed, to: current) }
+      return false
     }
+    return true
+  }
+
+  /// Returns false, and changes nothing, unless all three are in one case.
+  private static func applyToPayload(
+    from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer,
+    _ layout: ValueLayout
+  ) -> Bool {
+    guard let payloads = EnumPayloads(of: layout.operations.valueType),
+      Set([base, changed, UnsafeRawPointer(current)].map(payloads.tag)).count == 1
+    else { return false }
+    // Copies, because a payload is taken out of its enum where it lies.
+    let base: HeapValue = HeapValue(copying: base, layout.operations)
+    let changed: HeapValue = HeapValue(copying: changed, layout.operations)
+    defer { withExtendedLifetime((base, changed)) {} }
+    return payloads.withPayloads(at: [base.address, changed.address, current]) {
+      apply(from: base.address, to: changed.address, onto: current, $0)
+    } != nil
   }
 }
 
@@ -104,23 +128,26 @@ extension Rebasable {
   }
 }
 
-extension LoadTarget {
-  /// Each address holds a `Self?`. A missing entry counts as not asked, so the loads that have begun since go on.
-  fileprivate static func applyToEntry(
-    from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer
-  ) {
-    let changed: Self? = changed.load(as: Self?.self)
-    let current: UnsafeMutablePointer<Self?> = current.assumingMemoryBound(to: Self?.self)
-    let result: Self = Rebase.value(
-      from: base.load(as: Self?.self) ?? blank, to: changed ?? blank, onto: current.pointee ?? blank)
-    current.pointee = changed == nil && result.isBlank ? nil : result
-  }
-}
-
 extension Array: Rebasable {
   package func rebased(from base: Self, to changed: Self) -> Self? {
-    guard let type = ValueLayout.of(Element.self).identifiable else { return nil }
+    let layout: ValueLayout = .of(Element.self)
+    guard let type = layout.identifiable else { return keepingLoads(from: base, to: changed, layout) }
     return Rebase.rows(from: base, to: changed, onto: self) { row in withUnsafePointer(to: row) { type.id(at: $0) } }
+  }
+
+  /// `changed`, with the loads that this array's elements are waiting for; `nil` if more than those sets it apart from `base`.
+  ///
+  /// An element without an id is known only by its index. That holds if it has not changed, or is the only one that has.
+  private func keepingLoads(from base: Self, to changed: Self, _ layout: ValueLayout) -> Self? {
+    guard likeness(to: base) <= .differentPlaceholders else { return nil }
+    let edited: Set<Int> = Set(base.offsets(differingFrom: changed))
+      .filter { layout.likeness(of: base[$0], to: changed[$0]) > .differentPlaceholders }
+    let isOneEdit: Bool = edited.count == 1 && base.count == changed.count
+    var result: Self = changed
+    for index in offsets(differingFrom: base) where index < changed.count && (isOneEdit || !edited.contains(index)) {
+      result[index] = Rebase.value(from: base[index], to: changed[index], onto: self[index], layout)
+    }
+    return result
   }
 }
 

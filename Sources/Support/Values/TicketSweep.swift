@@ -45,9 +45,10 @@ package struct TicketSweep {
     case .record(let fields):
       return fields.count { apply(at: address + $0.offset, $0.layout) } > 0
     case .optional(let wrapped, let type):
-      return type.hasValue(at: address) && apply(at: address, wrapped)
+      return type.hasValue(at: address)
+        && wrapped.loadTarget?.sweepEntry(at: address, with: self) ?? apply(at: address, wrapped)
     case .enumeration:
-      return layout.sweepRule.payloads?.withPayload(at: address) { apply(at: address, $0) } ?? false
+      return layout.sweepRule.payloads?.withPayloads(at: [address]) { apply(at: address, $0) } ?? false
     case .container(is LoadTickets.Type):
       let tickets: UnsafeMutablePointer<LoadTickets> = address.assumingMemoryBound(to: LoadTickets.self)
       guard tickets.pointee.contains(where: isStale) else { return false }
@@ -119,7 +120,8 @@ extension Array: Sweepable {
 }
 
 extension Dictionary: Sweepable {
-  package mutating func replaceParts(with replacement: (Value) -> Value?) {
-    for (key, value) in self { if let new = replacement(value) { updateValue(new, forKey: key) } }
+  /// Its parts are entries, so that one can go.
+  package mutating func replaceParts(with replacement: (Value?) -> Value??) {
+    for (key, value) in self { if let new = replacement(.some(value)) { self[key] = new } }
   }
 }

@@ -1,3 +1,4 @@
+import Cue
 import CueSupport
 import Foundation
 import Testing
@@ -42,6 +43,52 @@ struct RebaseTests {
   func rows(changed: [Int], current: [Int], result: [Int]) {
     let rows: ([Int]) -> [Row] = { $0.map { Row(id: $0) } }
     #expect(Rebase.value(from: rows([1, 2, 3]), to: rows(changed), onto: rows(current)) == rows(result))
+  }
+
+  private indirect enum Nested: Equatable {
+    case row(Row)
+  }
+
+  private enum Mode: Equatable {
+    case idle
+    case viewing(Row)
+    case editing(Row, draft: String)
+    case point(x: Int8, y: Int8)
+  }
+
+  @Test(
+    arguments: [
+      [
+        .viewing(Row(id: 1)), .viewing(Row(id: 1, text: "a")), .viewing(Row(id: 1, stars: 5)),
+        .viewing(Row(id: 1, text: "a", stars: 5)),
+      ],
+      [
+        .editing(Row(id: 1), draft: ""), .editing(Row(id: 1), draft: "a"), .editing(Row(id: 2), draft: ""),
+        .editing(Row(id: 2), draft: "a"),
+      ],
+      [.point(x: 0, y: 0), .point(x: -1, y: 0), .point(x: 0, y: -1), .point(x: -1, y: -1)],
+      [.viewing(Row(id: 1)), .idle, .viewing(Row(id: 1, stars: 5)), .idle],
+      [.point(x: 0, y: 0), .point(x: 1, y: 0), .idle, .point(x: 1, y: 0)],
+    ] as [[Mode]])
+  private func anEnumIsTakenApartOnlyWithinOneCase(baseChangedCurrentResult modes: [Mode]) {
+    #expect(Rebase.value(from: modes[0], to: modes[1], onto: modes[2]) == modes[3])
+  }
+
+  @Test func anIndirectCaseIsOneValue() {
+    let changed: Nested = .row(Row(id: 1, text: "a"))
+    #expect(Rebase.value(from: .row(Row(id: 1)), to: changed, onto: .row(Row(id: 1, stars: 5))) == changed)
+  }
+
+  @Test func aStacksScreensGoByIDAndAPushOrPopSaysWhichThereAre() {
+    let base: ScreenStack<Row> = [Row(id: 1), Row(id: 2)]
+    var (edited, popped, current) = (base, base, base)
+    edited[id: base.ids[0]]?.text = "a"
+    popped.pop()
+    current[id: base.ids[0]]?.stars = 5
+    current.push(Row(id: 3))
+    #expect(
+      Rebase.value(from: base, to: edited, onto: current) == [Row(id: 1, text: "a", stars: 5), Row(id: 2), Row(id: 3)])
+    #expect(Rebase.value(from: base, to: popped, onto: current) == [Row(id: 1, stars: 5)])
   }
 
   @Test func dictionariesAndSetsGoByKeyAndOtherArraysAreOneValue() {

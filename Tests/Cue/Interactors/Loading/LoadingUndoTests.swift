@@ -5,6 +5,43 @@ import Testing
 @Suite(.timeLimit(.standard))
 @MainActor
 struct LoadingUndoTests {
+  /// A sheet in each kind of container.
+  struct Places {
+    enum Mode {
+      case sheet(Shelf.Sheet)
+      case numbered(Int, Shelf.Sheet)
+
+      var sheet: Shelf.Sheet {
+        get {
+          switch self {
+          case .sheet(let sheet), .numbered(_, let sheet): sheet
+          }
+        }
+        set {
+          if case .numbered(let number, _) = self {
+            self = .numbered(number, newValue)
+          } else {
+            self = .sheet(newValue)
+          }
+        }
+      }
+    }
+
+    var optional: Shelf.Sheet? = Shelf.Sheet()
+    var table: [Int: Shelf.Sheet] = [0: Shelf.Sheet()]
+    var array: [Shelf.Sheet] = [Shelf.Sheet(), Shelf.Sheet()]
+    var mode: Mode = .sheet(Shelf.Sheet())
+    var pair: Mode = .numbered(1, Shelf.Sheet())
+    var path: ScreenStack<Mode> = [.sheet(Shelf.Sheet())]
+
+    var bottom: Shelf.Sheet {
+      get { path[0].sheet }
+      set { path[id: path.ids[0]]?.sheet = newValue }
+    }
+  }
+
+  typealias Place = WritableKeyPath<Places, Shelf.Sheet> & Sendable
+
   private let gate: ServiceGate<Int, Int> = ServiceGate(ignoresCancellation: true)
   private let store: TestStore<Shelf, ShelfJob> = TestStore(
     state: Shelf(), interactor: Parent { Child(\.sheet, Runner<Shelf.Sheet>()) })
@@ -27,6 +64,60 @@ struct LoadingUndoTests {
     #expect(store.state == Shelf(items: .loading) && !history.canUndo)
     try await answer(1)
     #expect(store.items == .loaded(1))
+  }
+
+  @Test(arguments: [\.optional!, \.table[0]!, \.array[1], \.mode.sheet, \.pair.sheet, \.bottom] as [Place])
+  func aLoadOutlastsTheUndoAndRedoOfAnEditBesideIt(place: Place) async throws {
+    let store = TestStore(state: Places(), interactor: Runner())
+    let history = History(of: \.self, in: store.store)
+    store.start(Job { $0.state[keyPath: place].title = "a" })
+    store.start(
+      Job { [gate] store in
+        let items = (place as WritableKeyPath<Places, Shelf.Sheet>).appending(path: \.items)
+        await store.update(loading: items) { try await gate.call(1) }
+      })
+    await store.settle()
+    for move in [history.undo, history.redo, history.undo] { move() }
+    try gate.answer(with: 1)
+    await store.settle()
+    #expect(store.state[keyPath: place] == Shelf.Sheet(items: .loaded(1)))
+  }
+
+  @Test func aLoadOutlastsTheUndoOfAPushOrAnAppendAfterIt() async throws {
+    let store = TestStore(state: Places(), interactor: Runner())
+    let history = History(of: \.self, in: store.store)
+    store.path.push(.sheet(Shelf.Sheet()))
+    store.array.append(Shelf.Sheet())
+    for place in [\Places.bottom.items, \.array[0].items] as [WritableKeyPath<Places, Loadable<Int>> & Sendable] {
+      store.start(Job { [gate] store in await store.update(loading: place) { try await gate.call(1) } })
+    }
+    await store.settle()
+    for _ in 1...2 { history.undo() }
+    for _ in 1...2 { try gate.answer(with: 1) }
+    await store.settle()
+    #expect(store.path.map(\.sheet.items) == [.loaded(1)] && store.array.map(\.items) == [.loaded(1), .notAsked])
+  }
+
+  @Test func aLoadDoesNotLandInTheElementThatAnUndoMovesToItsIndex() async throws {
+    let store = TestStore(state: Places(array: ["a", "b"].map { Shelf.Sheet(title: $0) }), interactor: Runner())
+    let history = History(of: \.array, in: store.store)
+    store.array.reverse()
+    store.start(Job { [gate] store in await store.update(loading: \.array[0].items) { try await gate.call(1) } })
+    await store.settle()
+    history.undo()
+    try gate.answer(with: 1)
+    await store.settle()
+    #expect(store.array == ["a", "b"].map { Shelf.Sheet(title: $0) })
+  }
+
+  @Test func undoingTheResultInANewEntryRemovesTheEntry() async throws {
+    let history: History<Shelf> = History(of: \.self, in: store.store)
+    await start(Job { [gate] store in await store.update(loading: \.images[1]) { try await gate.call(1) } })
+    try await answer(1)
+    history.undo()
+    #expect(store.images == [:])
+    history.redo()
+    #expect(store.images == [1: .loaded(1)])
   }
 
   @Test func theSpinnerOfANewEntryIsNoStepEither() async throws {
