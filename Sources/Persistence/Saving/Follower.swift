@@ -1,5 +1,6 @@
 import Cue
 import CueSupport
+import Dispatch
 import Synchronization
 
 /// A value as of a number of changes.
@@ -59,15 +60,23 @@ final class Follower<Value: Sendable>: Sendable {
     }
   }
 
-  /// The value that the store has, or ended with. It is `nil` for a background store that is still open.
+  /// The value that the store has, or ended with, after all that was sent to it. It waits for a background store's turn.
   @MainActor
   func valueNow() -> Value? {
     switch source.withLock({ $0 }) {
-    case .store(let engine, let read):
-      guard engine.host.isMainActor else { return nil }
+    case .store(let engine, let read) where engine.host.isMainActor:
       // The store's release may be in the mail, with clean-ups that have yet to write.
       engine.transaction(readingMail: true) {}
       return read().value
+    case .store(let engine, let read):
+      let answer: Locked<Value?> = Locked(nil)
+      let isAnswered: DispatchSemaphore = DispatchSemaphore(value: 0)
+      engine.post {
+        answer.withLock { [value = read().value] in $0 = .some(value) }
+        isAnswered.signal()
+      }
+      isAnswered.wait()
+      return answer.withLock { $0 }
     case .ended(let last): return last.value
     case nil: return nil
     }

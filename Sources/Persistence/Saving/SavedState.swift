@@ -73,8 +73,8 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   /// Neither half can then be forgotten. A store that is not followed saves nothing, and one that is followed but did
   /// not start from ``restored`` replaces the save.
   ///
-  /// If a `Store` has been followed before, as when a window opens again, `make` gets what that store would have saved,
-  /// and only the new store is saved from then on.
+  /// If a store has been followed before, as when a window opens again, `make` gets what that store would have saved,
+  /// and only the new store is saved from then on. A `BackgroundStore` that is busy holds the call up until it suspends.
   @MainActor
   public func makeStore<State, Action>(
     following keyPath: KeyPath<State, Value>, delay: Duration = .milliseconds(500),
@@ -174,7 +174,18 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   ) {
     let new: Follower<Value> = Follower(
       keyPath, of: engine, delay: delay, revisions: writer.revisions, saveSoon: saveSoon)
-    follower.withLock { exchange(&$0, with: new) }?.stop()
+    if let earlier = follower.withLock({ exchange(&$0, with: new) }) { return earlier.stop() }
+    guard origin != .defaultValue else { return }
+    engine.post { [self, path = Confined(keyPath)] in warnIfSaveIsIgnored(by: engine.read(path.value, by: nil)) }
+  }
+
+  /// It is no error, because a program may mean to start afresh.
+  private func warnIfSaveIsIgnored(by value: Value) {
+    let blank: Value = format.defaultValue
+    guard Likeness(value, blank) == .identical, Likeness(restored, blank) == .different else { return }
+    Platform.printError(
+      "Cue: a store that is followed has the default \(Value.self) and not the saved one, so its first change will "
+        + "replace the save. Start it from `restored`, or make it with `makeStore(following:)`.")
   }
 
   private static func printError(_ error: any Error) {

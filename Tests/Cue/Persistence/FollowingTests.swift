@@ -78,6 +78,37 @@ struct FollowingTests {
     withExtendedLifetime(first) {}
   }
 
+  @Test(arguments: [false, true])
+  func aStoreThatItMakesGoesOnFromABackgroundStore(isReleased: Bool) async throws {
+    let saved: SavedState<User> = try SavedState(format, in: storage)
+    var first: BackgroundStore<User, Job<User>>? = BackgroundStore(state: saved.restored, interactor: Runner())
+    saved.follow(\.self, of: try #require(first))
+    await first?.dispatch(Job { $0.id = 7 })
+    if isReleased { first = nil }
+    let second: Store<User, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
+    #expect(second.id == 7)
+    withExtendedLifetime(first) {}
+  }
+
+  #if os(Linux) || os(macOS)
+    @Test func aStoreThatDidNotStartFromTheSaveIsWarnedOf() async {
+      let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        let storage: MemoryStorage = MemoryStorage()
+        // A first launch, one that starts from the save, and one that does not.
+        for start in [{ $0 }, { $0 }, { _ in 0 }] as [(Int) -> Int] {
+          let saved: SavedState<Int> = try SavedState(SaveFormat(default: 0), in: storage)
+          let store: BackgroundStore<Int, Job<Int>> = BackgroundStore(
+            state: start(saved.restored), interactor: Runner())
+          saved.follow(\.self, of: store)
+          await store.dispatch(Job { $0.state += 1 })
+          try await saved.close()
+        }
+      }
+      let log: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+      #expect(log.split(separator: "\n").count { $0.contains("`restored`") } == 1)
+    }
+  #endif
+
   @Test func whatTheFirstStoreHadNotSavedIsSavedThoughTheSecondIsLeftAlone() async throws {
     let storage: SlowStorage = SlowStorage()
     storage.permission.signal()
