@@ -3,7 +3,7 @@ import CueSupport
 // Turning off the spinners of values that were copied or moved away from their loads.
 extension Engine {
   /// The store at the top, also for a child that has been removed and still writes its shared fields.
-  package var root: Engine { parent?.root ?? self }
+  package var presentOrFormerRoot: Engine { parent?.presentOrFormerRoot ?? self }
 
   /// Has the tickets of loads that have ended taken out of a root's state.
   ///

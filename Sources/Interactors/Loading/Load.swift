@@ -26,7 +26,7 @@ final class Load<Value>: @unchecked Sendable {
     self.engine = engine
     self.token = token
     ticket = LoadTicket(isForNewEntry: place.isNewEntry)
-    root = engine.root
+    root = engine.presentOrFormerRoot
     // First, because an observer of the write may call the run off.
     token.addCleanUp(for: self) { self.end(with: nil) }
     place.write(.handle(token)) { $0.begin(ticket) }
