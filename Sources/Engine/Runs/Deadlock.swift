@@ -29,19 +29,19 @@ extension Run {
     // A run that is waiting for few enough of the stuck ones will end, which may in turn free others.
     while true {
       let members: Set<ObjectIdentifier> = Set(stuck.map(ObjectIdentifier.init))
-      stuck.removeAll { run in
-        run.blockers.count { members.contains(ObjectIdentifier($0)) } < run.blockersThatStopIt
+      stuck.removeAll { run in !run.isStopped(byBlockers: run.blockers.count { members.contains(ObjectIdentifier($0)) })
       }
       if stuck.first !== self { return false }
       if stuck.count == members.count { return true }
     }
   }
 
-  /// A queued run starts after those ahead of it, so the lowest of their limits holds for it too.
-  private final var blockersThatStopIt: Int {
-    guard state.phase == .queued, let membership, let queue = membership.queue else { return 1 }
-    guard membership.limit > 1 else { return 1 }
-    return queue.waiting.prefix { $0 !== self }.reduce(membership.limit) { min($0, $1.membership?.limit ?? 1) }
+  /// Whether this run cannot go on if `count` of its blockers never end.
+  private final func isStopped(byBlockers count: Int) -> Bool {
+    guard count > 0, state.phase == .queued, let membership, let queue = membership.queue else { return count > 0 }
+    // It starts after those ahead of it, so their limits hold for it too.
+    return count >= membership.limit
+      || queue.waiting.prefix { $0 !== self }.contains { count >= $0.membership?.limit ?? 1 }
   }
 
   /// Whether anything is queued behind, or shares, a run that awaits this one. A deadlock needs that, and it is quick to tell.
