@@ -94,8 +94,9 @@ final class TypedChildField<State, Field, ChildState>: ChildField {
   func store(_ children: [KeyedChild], in parent: Node) -> [KeyedChild] {
     change(parent) { field in
       for (child, key) in children { child.state.withValue { (state: ChildState) in shape.write(&field, key, state) } }
+      guard let refile = shape.refile else { return [] }
       let moved: [KeyedChild] = children.filter { !isKey($0.key, of: $0.node) }
-      guard !moved.isEmpty, let refile = shape.refile else { return [] }
+      guard !moved.isEmpty else { return [] }
       return zip(moved, refile(&field, moved.map { $0.key })).map { ($0.node, $1) }
     }
   }
