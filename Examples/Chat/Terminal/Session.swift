@@ -76,7 +76,7 @@ final class Session {
   /// Returns whether all of it fits.
   private func insert(_ text: String) -> Bool {
     if changeInput({ $0.insert(text, limit: LineDecoder.limit) }) { return true }
-    screen.say("* A message has at most \(LineDecoder.limit) bytes, and the rest is left out. Send it in parts.")
+    screen.say("* The line holds at most \(LineDecoder.limit) bytes, and the rest is left out. Send it in parts.")
     return false
   }
 
