@@ -29,6 +29,11 @@ extension Runtime {
     withActionStartsDeferred(drainPendingWork)
   }
 
+  /// Settles the writes that have ended, unless another is open, and neither delivers nor starts anything.
+  func commitNow() {
+    if !writes.isOpen && drain.canCommit { withActionStartsDeferred { commit(pending) } }
+  }
+
   @inline(__always)
   private func commit(_ pending: PendingWork) {
     while pending.queues.hasCommitWork {

@@ -119,8 +119,10 @@ extension Runtime {
 
   func setAsideOpenChanges() {
     for loan in writes.setAsideAllChanges() { loan.setAside() }
-    // Whatever they held up can go on.
+    // Whatever they held up can go on. The commit cannot wait for the drain: it would hand a parent's copy down over what
+    // the child writes in between.
     drain.workWasAdded()
+    commitNow()
   }
 
   /// Sees to it that the open changes are set aside if they suspend, before anything can resume them.

@@ -71,6 +71,7 @@ struct StateAccess {
       runtime.writes.noteWrite()
       // Another node's state may be a copy of this one's, or hold one.
       for loan in runtime.writes.takeLoans(where: { $0.loan?.node !== node }) { loan.setAside() }
+      if !accessor.isRelative { catchUpWithAncestors() }
       runtime.makeAvailable(write.range.offset(by: target.address), keyPath: write.keyPath)
     }
     if copy == nil {
@@ -82,6 +83,14 @@ struct StateAccess {
       Recorder(node: node).recordFenced("write to \(write.keyPath.map { "\($0)" } ?? "the state")", by: run)
     }
     return target
+  }
+
+  /// Takes in what the ancestors have written in a change that is still open. The commit would hand it down later, over
+  /// what this node is about to write.
+  private func catchUpWithAncestors() {
+    guard node.runtime.writes.exclusiveCount == 0, node.runtime.drain.canCommit else { return }
+    let links: [Link] = sequence(first: node) { $0.attachment?.link?.parent }.compactMap { $0.attachment?.link }
+    node.runtime.with(.committing) { for link in links.reversed() { link.reconcile() } }
   }
 
   /// Replaces the whole state.
