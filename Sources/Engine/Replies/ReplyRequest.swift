@@ -32,7 +32,7 @@ package struct ReplyRequest<Value: Sendable>: Sendable {
       await drive()
       return await question.result.value()
     } onCancel: {
-      if question.isOpen { onCancel() }
+      if question.isOpen && !question.slot.hasAnswer { onCancel() }
     }
     if let awaiter, awaiter.isEngaged { await awaiter.slowDown() }
     guard let value = try result.get() as? Value else { preconditionFailure("A question takes only its own type.") }

@@ -39,6 +39,8 @@ final class ReplySlot: Sendable {
     number = runtime.replySenders.numberNewReply()
   }
 
+  var hasAnswer: Bool { state.withLock { $0.answer != nil } }
+
   /// The answer, once the callers have been given it.
   var announcedAnswer: (any Sendable)? { state.withLock { $0.isAnnounced ? $0.answer?.value : nil } }
 
@@ -67,7 +69,7 @@ final class ReplySlot: Sendable {
     let sender: Run? = ReplySenders.sender(ofReply: number, in: runtime)
     switch state.withLock({ take(value, from: sender, &$0) }) {
     case .taken:
-      runtime.post { self.announce() }
+      runtime.post(answerIn: self)
     case .fenced(let run):
       runtime.post { if let run { run.record(Recorder.fenced("its answer", by: run)) } }
     case .misuse(let misuse):

@@ -7,6 +7,7 @@ extension Runtime {
   @discardableResult
   func callOff(_ runs: [Run], reason: CallOffReason, sparing spared: Run? = nil) -> Bool {
     guard !runs.isEmpty else { return false }
+    if replySenders.hasOpenReplies { announceAnswers() }
     var doomed: [Run] = []
     var unvisited: [Run] = runs
     while let run = unvisited.popLast() {

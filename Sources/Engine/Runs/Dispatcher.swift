@@ -139,6 +139,7 @@ struct Dispatcher {
 
   private func noteWaiting(_ run: Run) {
     noteAge(of: run)
+    if runtime.replySenders.hasOpenReplies { runtime.announceAnswers() }
     if run.isDeadlocked { refuse(run, StoreMisuse.awaitsOwnIdentifier) }
   }
 

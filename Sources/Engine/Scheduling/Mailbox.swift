@@ -10,6 +10,7 @@ struct Mailbox: ~Copyable, Sendable {
 
   final class Contents: Sendable {
     let state: Locked<(letters: [Letter], isWakeScheduled: Bool)> = Locked(([], false))
+    let answered: Locked<[ReplySlot]> = Locked([])
   }
 
   private let contents: LazyReference<Contents> = LazyReference()
@@ -30,6 +31,12 @@ struct Mailbox: ~Copyable, Sendable {
     }
   }
 
+  func add(answered slot: ReplySlot) {
+    contents.load { Contents() }.answered.withLock { $0.append(slot) }
+  }
+
+  func takeAnswered() -> [ReplySlot] { contents.load()?.answered.withLock { exchange(&$0, with: []) } ?? [] }
+
   func takeAll(wasWoken: Bool) -> [Letter] {
     contents.load { Contents() }.state.withLock { state in
       if wasWoken { state.isWakeScheduled = false }
@@ -44,6 +51,17 @@ extension Runtime {
   func post(_ work: @escaping @Sendable () -> Void) {
     mailbox.add(Mailbox.Letter(open: work)) { host.enqueue { self.readMail(wasWoken: true) } }
     host.didPost()
+  }
+
+  /// Has the answer that a slot has taken announced. It may be called from any thread.
+  func post(answerIn slot: ReplySlot) {
+    mailbox.add(answered: slot)
+    post { self.announceAnswers() }
+  }
+
+  /// Ends the waits that have been answered, ahead of the mail. Call it before acting on who awaits whom.
+  func announceAnswers() {
+    for slot in mailbox.takeAnswered() { slot.announce() }
   }
 
   /// Unless it was woken for this, it reads the mail only where an action could start, and no handler is being started.
