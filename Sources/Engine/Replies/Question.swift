@@ -54,8 +54,10 @@ final class Question: @unchecked Sendable {
   /// Ends the wait. The runs go on as if they had been started, and their errors are issues again.
   func settle(_ result: Result<any Sendable, any Error>) {
     withheld.take()?.release(wasThrown: false)
-    for run in exchange(&runs, with: []) { run.leaveAwaiter() }
+    let asked: [Run] = exchange(&runs, with: [])
+    for run in asked { run.leaveAwaiter() }
     self.result.resolve(result)
+    for run in asked where run.state.outlivesStore { run.reviewOutliving() }
   }
 }
 

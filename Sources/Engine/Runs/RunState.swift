@@ -55,7 +55,7 @@ struct RunState {
   private(set) var callOffReason: CallOffReason?
   /// Whether its action asks to go on when its caller, its child or its store goes.
   var runsUntilFinished: Bool = false
-  /// Whether it, or a run that awaits it, runs until finished.
+  /// Whether it, or a run that awaits or shares it, runs until finished.
   var outlivesStore: Bool = false
   /// Whether middleware inside its handler has turned the action away.
   var isMarkedAsDropped: Bool = false

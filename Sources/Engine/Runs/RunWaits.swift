@@ -34,12 +34,29 @@ extension Run {
 
   /// Makes this run's outcome that of `leader`.
   final func follow(_ leader: Run) {
-    if state.outlivesStore { leader.state.outlivesStore = true }
     membership?.queue?.leaveToFollow(self)
     state.join()
     madeWaits.leader = leader
     leader.madeWaits.followers.append(self)
+    if state.outlivesStore && !leader.state.outlivesStore { leader.reviewOutliving() }
     catchUpWithAnswer(of: leader)
+  }
+
+  /// Works out anew whether this run and those that it waits for outlive their store, after a change in who waits for it.
+  ///
+  /// Those that no longer do are called off if the store has gone.
+  final func reviewOutliving() {
+    var unvisited: [Run] = [self]
+    var orphans: [Run] = []
+    while let run = unvisited.popLast() {
+      guard run.state.phase != .ended else { continue }
+      let waiters: [Run] = (run.waits?.awaiter.map { [$0] } ?? []) + (run.waits?.followers.runs ?? [])
+      let outlives: Bool = run.state.runsUntilFinished || waiters.contains { $0.state.outlivesStore }
+      guard exchange(&run.state.outlivesStore, with: outlives) != outlives else { continue }
+      unvisited += (run.waits?.awaited.members ?? []) + (run.waits?.leader.map { [$0] } ?? [])
+      if !outlives && run.node?.status.isClosed == true { orphans.append(run) }
+    }
+    runtime.callOff(orphans, reason: runtime.isReleased ? .released : .removed)
   }
 
   /// Drops a run whose sender has lost its rights.
