@@ -10,6 +10,8 @@ package final class HookRecord: @unchecked Sendable {
 
   package let subject: any Hashable & Sendable
   package let status: CurrentValue<HookStatus> = CurrentValue(.stopped)
+  /// False for a feed, which could not be subscribed to again, and for a hook that has no source to save.
+  package var isPausable: Bool = true
   /// The failures since a source was last healthy. The wait grows with them.
   var failures: Int = 0
   /// How many of those came before the latest element, and so do not count towards giving up.

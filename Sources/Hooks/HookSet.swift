@@ -44,6 +44,7 @@ extension Engine {
   /// Runs a hook that is not the interactor's, until `lifetime` ends.
   package func addFeed(_ hook: HookRecord, during lifetime: Lifetime) {
     guard !isClosed else { return }
+    hook.isPausable = false
     let key: Int = madeHookSet.feeds.add(hook)
     outsideWrites { hook.start() }
     lifetime.onEnd { [owner = WeakEngine(self)] in

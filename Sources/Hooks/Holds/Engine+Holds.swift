@@ -4,10 +4,10 @@ extension Engine {
   /// Whether any view is showing this very store or child. Its relatives have no say.
   package var isOnScreen: Bool { hookSet?.holds.isOnScreen == true }
 
-  /// Whether a pause, here or in an ancestor, keeps `hook` from running. A feed could not be subscribed to again.
+  /// Whether a pause, here or in an ancestor, keeps `hook` from running.
   func isPausing(_ hook: HookRecord) -> Bool {
     HoldCounts.pauses { kind in sequence(first: self) { $0.parent }.contains { $0.hookSet?.holds.has(kind) == true } }
-      && hooks.contains { $0 === hook }
+      && hook.isPausable
   }
 
   /// Counts holds in or out, and has the hooks follow. None of them handles an element until all have.

@@ -84,6 +84,8 @@ public struct FeedbackLoop<State: Sendable, Action: Sendable, Context: Sendable>
   /// Starts the effects of the first state, and of changes that no event made.
   public func onHook(_ hook: Hook, store: isolated MutatingStore<State, Action>) -> HookStream {
     guard let lifetime = store.hook?.lifetime(of: store.token) else { return .idle }
+    // Its effects are actions' work, which a pause leaves alone.
+    store.hook?.isPausable = false
     let record: LoopRecord = record(in: store)
     var held: [Int] = []
     store.engine.observe(
@@ -117,6 +119,8 @@ public struct FeedbackLoop<State: Sendable, Action: Sendable, Context: Sendable>
     store.begin(
       KeyedEffect(feedbacks[index].name, key: record(in: store).key(ofFeedback: index)) { store in
         guard let event = try await feedbacks[index].effect(store.state, context) else { return }
+        // If the hook is not running, no one has seen the condition end.
+        guard feedbacks[index].condition(store.state) else { return }
         // The effect is over, so its event may end its condition, or start it again.
         store.engine.releaseIdentifier(of: store.token)
         await store.dispatch(event)
