@@ -18,7 +18,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   ///   - loading: Shown while the reducer runs. The reducer still starts from the last real state.
   ///   - recover: Turns the last real state and an error into a state. Without it, or on cancellation, the last real
   ///     state comes back and the error leaves the action.
-  ///   - reducer: The state that follows an event. What it returns replaces the whole state.
+  ///   - reducer: The state that follows an event. What it leaves unchanged keeps others' writes made meanwhile.
   public init(
     loading: State? = nil, recover: (@Sendable (State, any Error) -> State)? = nil,
     reducer: @escaping @Sendable (State, Action) async throws -> State
@@ -32,7 +32,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   /// - Parameters:
   ///   - loading: Turns the last real state and the event into what is shown while the reducer runs, or `nil` for nothing.
   ///   - recover: Turns the last real state, the event and its error into a state.
-  ///   - reducer: The state that follows an event. What it returns replaces the whole state.
+  ///   - reducer: The state that follows an event. What it leaves unchanged keeps others' writes made meanwhile.
   @_disfavoredOverload
   public init(
     loading: (@Sendable (State, Action) -> State?)? = nil,
@@ -52,19 +52,28 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   private func reduce(_ action: Action, store: isolated MutatingStore<State, Action>) async throws {
     var real: State = store.state
     let loading: State? = self.loading?(real, action)
+    var shown: State = loading ?? real
+    /// The last real state, with what a binding or a parent has written since `shown` was.
+    func restored(from current: State) -> State { Rebase.value(from: shown, to: current, onto: real) }
     if let loading {
-      store.onCancel { $0 = real }
+      store.onCancel { $0 = restored(from: $0) }
       store.state = loading
     }
+    let result: State
     do {
-      real = try await reducer(real, action)
+      result = try await reducer(real, action)
     } catch {
       guard let recover, !error.isCancellation else {
-        if loading != nil { store.state = real }
+        if loading != nil { show(restored(from: store.state)) }
         throw error
       }
-      real = recover(real, action, error)
+      result = recover(real, action, error)
     }
-    store.state = real
+    show(Rebase.value(from: real, to: result, onto: restored(from: store.state)))
+
+    func show(_ state: State) {
+      (real, shown) = (state, state)
+      store.state = state
+    }
   }
 }

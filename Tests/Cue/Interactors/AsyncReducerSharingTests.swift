@@ -1,0 +1,39 @@
+import Cue
+import CueTesting
+import Testing
+
+/// What a parent or a binding writes while the reducer is waiting.
+@Suite(.timeLimit(.standard))
+@MainActor
+struct AsyncReducerSharingTests {
+  enum Ending: CaseIterable {
+    case result, failure, callOff
+  }
+
+  private struct Window {
+    var user: String = "ann"
+    var sheet: Model? = Model()
+  }
+
+  @Test(arguments: Ending.allCases, [false, true])
+  func itStandsWhereTheReducerHasChangedNothing(ending: Ending, showsLoading: Bool) async throws {
+    let gate: ServiceGate<Void, Int> = ServiceGate()
+    let reducer: AsyncReducer<Model, Void> = AsyncReducer(
+      loading: { state, _ in showsLoading ? Model(text: state.text, isLoading: true) : nil },
+      reducer: { state, _ in Model(count: try await gate.call(()), text: state.text) })
+    let store = TestStore(state: Window(), interactor: Parent { Child(\.sheet, reducer).sharing(\.user, as: \.text) })
+    let sheet = try #require(store.store.childStore(\.sheet, action: Void.self))
+    sheet.start(())
+    await store.settle()
+    store.user = "bob"
+    sheet.items = [1]
+    switch ending {
+    case .result: try gate.answer(with: 7)
+    case .failure: try gate.fail(with: Oops())
+    case .callOff: sheet.cancelAll()
+    }
+    await store.settle()
+    #expect(store.user == "bob" && store.sheet == Model(count: ending == .result ? 7 : 0, text: "bob", items: [1]))
+    #expect(store.takeIssues().count == (ending == .failure ? 1 : 0))
+  }
+}
