@@ -44,7 +44,8 @@ public final class BackgroundStore<State: Sendable, Action: Sendable>: Sendable 
   }
 
   deinit {
-    engine.release()
+    // In order, like every call: `release` would fence the actions that are still in the mail.
+    tell { $0.shutDown() }
   }
 
   /// The whole state.

@@ -1,9 +1,21 @@
 import Cue
 import CueTesting
+import Dispatch
 import Testing
 
 @Suite(.timeLimit(.standard))
 struct BackgroundStoreTests {
+  @Test func itsReleaseComesAfterWhatWasSentBefore() async throws {
+    let isReleased: DispatchSemaphore = DispatchSemaphore(value: 0)
+    var store: BackgroundStore<Model, ModelJob>? = BackgroundStore(state: Model(), interactor: Runner())
+    var counts = store?.publisher.count.makeAsyncIterator()
+    store?.start(Job { _ in { _ = isReleased.wait(timeout: .distantFuture) }() })
+    store?.start(Job { $0.count = 1 })
+    store = nil
+    isReleased.signal()
+    #expect(try await counts?.rest() == [1])
+  }
+
   @Test func itRunsTheSameEngine() async {
     let latch: Latch = Latch()
     let store: BackgroundStore<Model, ModelJob> = BackgroundStore(state: Model(), interactor: Runner())
