@@ -26,9 +26,11 @@ final class Follower<Value: Sendable>: Sendable {
   private let source: Locked<Source?> = Locked(nil)
   private let lifetime: Lifetime = Lifetime()
 
+  /// - Parameter startsChanged: Whether the value that the store has when following begins counts as a change.
   init<State: Sendable>(
     _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration,
-    revisions: Revisions, saveSoon: @escaping @Sendable (SaveScope) -> Void
+    revisions: Revisions, startsChanged: @escaping @Sendable (Value) -> Bool,
+    saveSoon: @escaping @Sendable (SaveScope) -> Void
   ) {
     // The key path is applied, and `read` is called, only on the store's executor.
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
@@ -41,7 +43,9 @@ final class Follower<Value: Sendable>: Sendable {
     )
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
       .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
-    let subscription: SubscriptionToken = StatePublisher<State>(engine)[keyPath].sink { _ in
+    let isFirst: Locked<Bool> = Locked(true)
+    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { value in
+      guard !isFirst.withLock({ exchange(&$0, with: false) }) || startsChanged(value) else { return }
       revisions.latest.add(1, ordering: .relaxed)
       changes.send(())
     } onFinish: { [self] _ in

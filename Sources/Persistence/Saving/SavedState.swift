@@ -85,13 +85,8 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     let first: Value = latest.map { (try? format.decode(format.encode($0))) ?? $0 } ?? restored
     let store: Store<State, Action> = try make(first)
     follow(keyPath, of: store, delay: delay)
-    if Likeness(store.engine.read(keyPath, by: nil), first) != .identical {
-      // `make` has changed it, which no one was there to hear.
-      saveSoon(.everything)
-    } else if latest != nil {
-      // The earlier store's timers have stopped, and it may have had a change waiting.
-      saveSoon(.announcedChanges)
-    }
+    // The earlier store's timers have stopped, and it may have had a change waiting.
+    if latest != nil { saveSoon(.announcedChanges) }
     return store
   }
 
@@ -172,20 +167,23 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   private func follow<State: Sendable>(
     _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration
   ) {
+    let isFirstStore: Bool = follower.withLock { $0 == nil }
     let new: Follower<Value> = Follower(
-      keyPath, of: engine, delay: delay, revisions: writer.revisions, saveSoon: saveSoon)
-    if let earlier = follower.withLock({ exchange(&$0, with: new) }) { return earlier.stop() }
-    guard origin != .defaultValue else { return }
-    engine.post { [self, path = Confined(keyPath)] in warnIfSaveIsIgnored(by: engine.read(path.value, by: nil)) }
+      keyPath, of: engine, delay: delay, revisions: writer.revisions,
+      startsChanged: { [self] in !isFirstStore || differsFromSave(firstValue: $0) }, saveSoon: saveSoon)
+    follower.withLock { exchange(&$0, with: new) }?.stop()
   }
 
-  /// It is no error, because a program may mean to start afresh.
-  private func warnIfSaveIsIgnored(by value: Value) {
-    let blank: Value = format.defaultValue
-    guard Likeness(value, blank) == .identical, Likeness(restored, blank) == .different else { return }
+  /// Whether something has changed the value before it was followed, such as a hook.
+  ///
+  /// The default value is more likely a mistake. That is only a warning, because a program may mean to start afresh.
+  private func differsFromSave(firstValue value: Value) -> Bool {
+    guard Likeness(value, restored) == .different else { return false }
+    guard Likeness(value, format.defaultValue) == .identical else { return true }
     Platform.printError(
       "Cue: a store that is followed has the default \(Value.self) and not the saved one, so its first change will "
         + "replace the save. Start it from `restored`, or make it with `makeStore(following:)`.")
+    return false
   }
 
   private static func printError(_ error: any Error) {

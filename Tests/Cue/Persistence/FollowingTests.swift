@@ -125,7 +125,7 @@ struct FollowingTests {
   @Test func aChangeThatIsMadeWithTheStoreStartsASave() async throws {
     let storage: SlowStorage = SlowStorage()
     storage.permission.signal()
-    let store: Store<User, Never> = try SavedState(format, in: storage).makeStore(following: \.self) {
+    let store: Store<User, Never> = try SavedState(format, in: storage).makeStore(following: \.self, delay: .zero) {
       let store: Store<User, Never> = Store(state: $0)
       store.id = 7
       return store
@@ -179,6 +179,16 @@ struct FollowingTests {
     saved.follow(\.self, of: store)
     try await saved.close()
     #expect(try SavedState(format, in: storage).restored.id == 1)
+  }
+
+  @Test func aChangeFromBeforeFollowingStartsASave() async throws {
+    let storage: SlowStorage = SlowStorage()
+    storage.permission.signal()
+    let store: Store<User, Never> = Store(state: User(id: 7))
+    try SavedState(format, in: storage).follow(\.self, of: store, delay: .zero)
+    await storage.hasBegun.wait()
+    #expect(storage.writes.values == ["171"])
+    withExtendedLifetime(store) {}
   }
 
   @Test func aChangeThatEqualityOverlooksIsSaved() async throws {
