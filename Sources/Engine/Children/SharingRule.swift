@@ -25,6 +25,8 @@ protocol SharingRule: AnyObject {
   func store(_ value: HeapValue, changedFrom old: HeapValue?, inParent parent: Node)
   /// Gives the parent's value to a state that no child has been made of yet.
   func fill(_ childState: HeapValue, from parent: Node)
+  /// Copies the field from one state of the child to another.
+  func copy(from source: HeapValue, to childState: HeapValue)
   /// Writes to standard error, once. It is no issue, because starting a child afresh in an `update` is no mistake.
   func warnOfRefusedWrite(toChildAt path: @autoclosure () -> String)
 }
@@ -109,6 +111,12 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
     childState.update { (state: inout ChildState) in
       guard let value = part.read(Engine(parent).read(parentPath, by: nil), state[keyPath: childPath]) else { return }
       state[keyPath: childPath] = value
+    }
+  }
+
+  func copy(from source: HeapValue, to childState: HeapValue) {
+    childState.update { (state: inout ChildState) in
+      state[keyPath: childPath] = source[as: ChildState.self][keyPath: childPath]
     }
   }
 

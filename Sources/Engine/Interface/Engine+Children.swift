@@ -1,4 +1,5 @@
 import CueObservation
+import CueSupport
 
 // Declaring, finding and dismissing children.
 extension Engine {
@@ -17,6 +18,14 @@ extension Engine {
 
   /// The store or child that this one is in, or was removed from.
   package var parent: Engine? { node.attachment?.presentOrFormerLink.map { Engine($0.parent) } }
+
+  /// `state`, with the fields that this child shares taken from `source`, which is called only if there are any.
+  package func replacingSharedFields<State>(of state: State, from source: () -> State) -> State {
+    guard let shares = node.attachment?.shares, !shares.isEmpty else { return state }
+    let (result, source): (HeapValue, HeapValue) = (HeapValue(state), HeapValue(source()))
+    for share in shares { share.rule.copy(from: source, to: result) }
+    return result[as: State.self]
+  }
 
   /// The child at `address`, if it is there. A child that was never declared is reported.
   package func child(at address: ChildAddress) -> Engine? {

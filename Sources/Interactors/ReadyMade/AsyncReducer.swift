@@ -18,7 +18,8 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   ///   - loading: Shown while the reducer runs. The reducer still starts from the last real state.
   ///   - recover: Turns the last real state and an error into a state. Without it, or on cancellation, the last real
   ///     state comes back and the error leaves the action.
-  ///   - reducer: The state that follows an event. What it leaves unchanged keeps others' writes made meanwhile.
+  ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what a parent has
+  ///     written to a shared field meanwhile.
   public init(
     loading: State? = nil, recover: (@Sendable (State, any Error) -> State)? = nil,
     reducer: @escaping @Sendable (State, Action) async throws -> State
@@ -32,7 +33,8 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   /// - Parameters:
   ///   - loading: Turns the last real state and the event into what is shown while the reducer runs, or `nil` for nothing.
   ///   - recover: Turns the last real state, the event and its error into a state.
-  ///   - reducer: The state that follows an event. What it leaves unchanged keeps others' writes made meanwhile.
+  ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what a parent has
+  ///     written to a shared field meanwhile.
   @_disfavoredOverload
   public init(
     loading: (@Sendable (State, Action) -> State?)? = nil,
@@ -53,27 +55,29 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
     var real: State = store.state
     let loading: State? = self.loading?(real, action)
     var shown: State = loading ?? real
-    /// The last real state, with what a binding or a parent has written since `shown` was.
-    func restored(from current: State) -> State { Rebase.value(from: shown, to: current, onto: real) }
+    /// `new`, with what others have written to its shared fields since `shown` was.
+    func successor(_ new: State, of current: State) -> State {
+      store.engine.replacingSharedFields(of: new) {
+        Rebase.value(from: real, to: new, onto: Rebase.value(from: shown, to: current, onto: real))
+      }
+    }
+    func show(_ new: State) {
+      real = successor(new, of: store.state)
+      shown = real
+      store.state = real
+    }
     if let loading {
-      store.onCancel { $0 = restored(from: $0) }
+      store.onCancel { $0 = successor(real, of: $0) }
       store.state = loading
     }
-    let result: State
     do {
-      result = try await reducer(real, action)
+      show(try await reducer(real, action))
     } catch {
       guard let recover, !error.isCancellation else {
-        if loading != nil { show(restored(from: store.state)) }
+        if loading != nil { show(real) }
         throw error
       }
-      result = recover(real, action, error)
-    }
-    show(Rebase.value(from: real, to: result, onto: restored(from: store.state)))
-
-    func show(_ state: State) {
-      (real, shown) = (state, state)
-      store.state = state
+      show(recover(real, action, error))
     }
   }
 }

@@ -2,7 +2,7 @@ import Cue
 import CueTesting
 import Testing
 
-/// What a parent or a binding writes while the reducer is waiting.
+/// What a parent writes to a shared field while the reducer is waiting.
 @Suite(.timeLimit(.standard))
 @MainActor
 struct AsyncReducerSharingTests {
@@ -26,14 +26,13 @@ struct AsyncReducerSharingTests {
     sheet.start(())
     await store.settle()
     store.user = "bob"
-    sheet.items = [1]
     switch ending {
     case .result: try gate.answer(with: 7)
     case .failure: try gate.fail(with: Oops())
     case .callOff: sheet.cancelAll()
     }
     await store.settle()
-    #expect(store.user == "bob" && store.sheet == Model(count: ending == .result ? 7 : 0, text: "bob", items: [1]))
+    #expect(store.user == "bob" && store.sheet == Model(count: ending == .result ? 7 : 0, text: "bob"))
     #expect(store.takeIssues().count == (ending == .failure ? 1 : 0))
   }
 }
