@@ -23,7 +23,7 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
 
   private typealias Restoration = (save: StoredSave, reading: SaveFormat<Value>.Reading, bytes: Fingerprint)
 
-  /// The value to start the store with.
+  /// The value to start the first store with. Later saves do not change it.
   public let restored: Value
   /// Where it came from.
   public let origin: Origin
@@ -84,7 +84,9 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     // As after a launch: a spinner or an unsaved field belongs to work that stays with the earlier store.
     let first: Value = latest.map { (try? format.decode(format.encode($0))) ?? $0 } ?? restored
     let store: Store<State, Action> = try make(first)
-    follow(keyPath, of: store, delay: delay)
+    follow(keyPath, of: store.engine, delay: delay) { [restored] in
+      latest != nil || Likeness($0, restored) == .different
+    }
     // The earlier store's timers have stopped, and it may have had a change waiting.
     if latest != nil { saveSoon(.announcedChanges) }
     return store
@@ -93,8 +95,8 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   /// Saves a part of the store's state once it has been quiet for `delay`, or has kept changing for ten times that.
   ///
   /// It goes on, whether or not this object is kept, until ``close()`` or the store's release, each of which saves what
-  /// is pending. Following a second store replaces the first. The store's value replaces the save, so start it from
-  /// ``restored``.
+  /// is pending. The store's value replaces the save, so start it from ``restored``. Following a second store replaces
+  /// the first, so start that one from the first one's state.
   public func follow<State, Action>(
     _ keyPath: KeyPath<State, Value>, of store: Store<State, Action>, delay: Duration = .milliseconds(500)
   ) {
@@ -164,14 +166,32 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     }
   }
 
-  private func follow<State: Sendable>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration
-  ) {
+  /// Follows a store that the caller has made, perhaps from the wrong value.
+  private func follow<State: Sendable>(_ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration) {
     let isFirstStore: Bool = follower.withLock { $0 == nil }
+    follow(keyPath, of: engine, delay: delay) { [self] value in
+      guard !isFirstStore else { return differsFromSave(firstValue: value) }
+      warnIfChangesAreUndone(byLaterStoreWith: value)
+      return true
+    }
+  }
+
+  private func follow<State: Sendable>(
+    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration,
+    startsChanged: @escaping @Sendable (Value) -> Bool
+  ) {
     let new: Follower<Value> = Follower(
-      keyPath, of: engine, delay: delay, revisions: writer.revisions,
-      startsChanged: { [self] in !isFirstStore || differsFromSave(firstValue: $0) }, saveSoon: saveSoon)
+      keyPath, of: engine, delay: delay, revisions: writer.revisions, startsChanged: startsChanged, saveSoon: saveSoon)
     follower.withLock { exchange(&$0, with: new) }?.stop()
+  }
+
+  private func warnIfChangesAreUndone(byLaterStoreWith value: Value) {
+    let hasChanged: Bool = writer.revisions.latest.load(ordering: .relaxed) > 0
+    guard Likeness(value, restored) == .identical ? hasChanged : Likeness(value, format.defaultValue) == .identical
+    else { return }
+    Platform.printError(
+      "Cue: a store that is followed in place of another has the restored or the default \(Value.self), which replaces "
+        + "what the earlier store saved. Start it from that store's state, or make it with `makeStore(following:)`.")
   }
 
   /// Whether something has changed the value before it was followed, such as a hook.

@@ -87,10 +87,9 @@ actor Writer<Value: Codable & Sendable> {
     takeAdoption()
     let isAnnounced: Bool = snapshot.revision > savedRevision
     guard isAnnounced || scope == .everything else { return }
-    let mayBeUntouched: Bool = !isAnnounced && isAsRestored
-    if mayBeUntouched && Likeness(snapshot.value, restored) == .identical { return }
+    if isAsRestored && Likeness(snapshot.value, restored) == .identical { return }
     let data: Data = try format.encode(snapshot.value)
-    if try mayBeUntouched && data == format.encode(restored) { return }
+    if isAsRestored && data == (try? format.encode(restored)) { return }
     let encoding: Fingerprint = Fingerprint(data)
     if encoding != savedEncoding { try write(data, encoding) }
     savedRevision = snapshot.revision

@@ -107,6 +107,21 @@ struct FollowingTests {
       let log: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
       #expect(log.split(separator: "\n").count { $0.contains("`restored`") } == 1)
     }
+
+    @Test func aLaterStoreThatGoesBackToTheLaunchIsWarnedOf() async {
+      let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        let saved: SavedState<Int> = try SavedState(SaveFormat(default: 0), in: MemoryStorage())
+        // The first store, one that goes on from it, and one that does not.
+        for start in [saved.restored, 1, saved.restored] {
+          let store: BackgroundStore<Int, Job<Int>> = BackgroundStore(state: start, interactor: Runner())
+          saved.follow(\.self, of: store)
+          await store.dispatch(Job { $0.state += 1 })
+        }
+        try await saved.close()
+      }
+      let log: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+      #expect(log.split(separator: "\n").count { $0.contains("earlier store") } == 1)
+    }
   #endif
 
   @Test func whatTheFirstStoreHadNotSavedIsSavedThoughTheSecondIsLeftAlone() async throws {
@@ -133,6 +148,29 @@ struct FollowingTests {
     await storage.hasBegun.wait()
     #expect(storage.writes.values == ["171"])
     withExtendedLifetime(store) {}
+  }
+
+  @Test func aStoreThatIsClearedAsItIsMadeStartsASave() async throws {
+    let storage: MemoryStorage = MemoryStorage(
+      latest: Data(#"{"format":1,"version":1,"state":{"id":7,"name":""}}"#.utf8))
+    let store: TestStore<User, Job<User>> = TestStore(state: User(), interactor: Runner())
+    let saved: SavedState<User> = try SavedState(format, in: storage)
+    _ = saved.makeStore(following: \.self) { _ in store.store }
+    await store.settle()
+    #expect(store.clock.hasSleepers, "The wait for quiet has begun.")
+    try await saved.close()
+  }
+
+  @Test func aChangeOfAnUnsavedFieldAloneIsNotWritten() async throws {
+    struct Screen: Codable {
+      @Unsaved var isShown: Bool = false
+    }
+    let format: SaveFormat<Screen> = SaveFormat(default: Screen())
+    let saved: SavedState<Screen> = try SavedState(format, in: storage)
+    let store: Store<Screen, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
+    store.isShown = true
+    try await saved.close()
+    #expect(try SavedState(format, in: storage).origin == .defaultValue)
   }
 
   @Test func aSecondStoreGetsNoSpinnerOfTheFirst() throws {
