@@ -67,10 +67,15 @@ final class Share {
   /// them apart. A value that a fresh state may hold must not replace the parent's: it is refused, with a warning.
   private func isEdit(to value: HeapValue, _ extent: ParentWrite.Extent) -> Bool {
     guard extent == .unknown else { return extent == .edit }
-    if rule.isByID { return rule.layout.haveSameID(value, agreed) }
-    guard !differ(value, placeholder) || (wasBornInAgreement && isBlank(value.contents)) else { return true }
-    rule.warnOfRefusedWrite(toChildAt: child.attachment?.path ?? "")
+    guard mayBeFresh(value) else { return true }
+    if !rule.isByID { rule.warnOfRefusedWrite(toChildAt: child.attachment?.path ?? "") }
     return false
+  }
+
+  /// Whether a state that was made without regard to the parent's value could have this one.
+  func mayBeFresh(_ value: HeapValue) -> Bool {
+    if rule.isByID { return !rule.layout.haveSameID(value, agreed) }
+    return !differ(value, placeholder) || (wasBornInAgreement && isBlank(value.contents))
   }
 
   /// Takes back a value that a reset has replaced. Reading the parent's would copy the child in as it is.

@@ -15,6 +15,7 @@ protocol SharingRule: AnyObject {
   var isStoredInParent: Bool { get }
 
   func value(inChild child: Node) -> HeapValue
+  func value(inChildState childState: HeapValue) -> HeapValue
   /// `current` says which element is meant. It is `nil` if the parent has no such element.
   func value(inParent parent: Node, matching current: HeapValue) -> HeapValue?
   func parentField(of parent: Node) -> HeapValue
@@ -74,6 +75,10 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
   var isStoredInParent: Bool { ByteRange(parentPath) != nil }
 
   func value(inChild child: Node) -> HeapValue { HeapValue(Engine(child).read(childPath, by: nil)) }
+
+  func value(inChildState childState: HeapValue) -> HeapValue {
+    HeapValue(childState[as: ChildState.self][keyPath: childPath])
+  }
 
   func value(inParent parent: Node, matching current: HeapValue) -> HeapValue? {
     HeapValue(unwrapping: { part.read(Engine(parent).read(parentPath, by: nil), current[as: Value.self]) })

@@ -27,6 +27,16 @@ extension Engine {
     return result[as: State.self]
   }
 
+  /// `state`, with each shared field that it has left as in a fresh state taken from `source`.
+  package func fillingSharedFields<State>(of state: State, from source: State) -> State {
+    guard let shares = node.attachment?.shares, !shares.isEmpty else { return state }
+    let (result, source): (HeapValue, HeapValue) = (HeapValue(state), HeapValue(source))
+    for share in shares where share.mayBeFresh(share.rule.value(inChildState: result)) {
+      share.rule.copy(from: source, to: result)
+    }
+    return result[as: State.self]
+  }
+
   /// The child at `address`, if it is there. A child that was never declared is reported.
   package func child(at address: ChildAddress) -> Engine? {
     node.enter { ChildLookup(parent: node).child(at: address) }.map(Engine.init)

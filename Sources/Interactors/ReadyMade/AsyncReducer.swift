@@ -19,7 +19,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   ///   - recover: Turns the last real state and an error into a state. Without it, or on cancellation, the last real
   ///     state comes back and the error leaves the action.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what a parent has
-  ///     written to a shared field meanwhile.
+  ///     written to a shared field meanwhile, unless the reducer has changed the same value.
   public init(
     loading: State? = nil, recover: (@Sendable (State, any Error) -> State)? = nil,
     reducer: @escaping @Sendable (State, Action) async throws -> State
@@ -34,7 +34,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   ///   - loading: Turns the last real state and the event into what is shown while the reducer runs, or `nil` for nothing.
   ///   - recover: Turns the last real state, the event and its error into a state.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what a parent has
-  ///     written to a shared field meanwhile.
+  ///     written to a shared field meanwhile, unless the reducer has changed the same value.
   @_disfavoredOverload
   public init(
     loading: (@Sendable (State, Action) -> State?)? = nil,
@@ -53,7 +53,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
 
   private func reduce(_ action: Action, store: isolated MutatingStore<State, Action>) async throws {
     var real: State = store.state
-    let loading: State? = self.loading?(real, action)
+    let loading: State? = self.loading?(real, action).map { store.engine.fillingSharedFields(of: $0, from: real) }
     var shown: State = loading ?? real
     /// `new`, with what others have written to its shared fields since `shown` was.
     func successor(_ new: State, of current: State) -> State {

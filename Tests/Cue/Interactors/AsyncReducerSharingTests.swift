@@ -12,6 +12,7 @@ struct AsyncReducerSharingTests {
 
   private struct Window {
     var user: String = "ann"
+    var isBusy: Bool = false
     var sheet: Model? = Model()
   }
 
@@ -34,5 +35,23 @@ struct AsyncReducerSharingTests {
     await store.settle()
     #expect(store.user == "bob" && store.sheet == Model(count: ending == .result ? 7 : 0, text: "bob"))
     #expect(store.takeIssues().count == (ending == .failure ? 1 : 0))
+  }
+
+  @Test func aLoadingStateChangesOnlyTheSharedFieldsThatItSets() async throws {
+    let gate: ServiceGate<Void, Void> = ServiceGate()
+    let reducer: AsyncReducer<Model, Void> = AsyncReducer(loading: Model(isLoading: true)) { state, _ in
+      try await gate.call(())
+      return state
+    }
+    let store = TestStore(
+      state: Window(),
+      interactor: Parent { Child(\.sheet, reducer).sharing(\.user, as: \.text).sharing(\.isBusy, as: \.isLoading) })
+    try #require(store.store.childStore(\.sheet, action: Void.self)).start(())
+    await store.settle()
+    #expect(store.user == "ann" && store.isBusy)
+    store.user += "e"
+    try gate.answer(with: ())
+    await store.settle()
+    #expect(store.user == "anne" && !store.isBusy)
   }
 }
