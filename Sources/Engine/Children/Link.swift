@@ -131,7 +131,7 @@ final class Link {
     var stale: [KeyedChild] = []
     for child in exchange(&staleChildren, with: []) {
       guard let attachment = child.attachment, attachment.link === self else { continue }
-      _ = StateAccess(node: child).prepareRead(child.state.whole, of: field.keyPath, by: nil)
+      _ = StateAccess(node: child).prepareReadAsItIs(child.state.whole, of: field.keyPath, by: nil)
       attachment.isStale = false
       attachment.unsharedBytesMask = 0
       stale.append((child, attachment.key))

@@ -101,7 +101,7 @@ struct Recorder {
     if node.pendingRecord == nil, stage.hasOldValues,
       !runtime.writes.isWrittenExclusively(node.state.whole.offset(by: node.state.address))
     {
-      _ = StateAccess(node: node).prepareRead(node.state.whole, of: nil, by: nil)
+      _ = StateAccess(node: node).prepareReadAsItIs(node.state.whole, of: nil, by: nil)
       node.pendingRecord = WriteRecord(oldState: node.state.value)
     }
     guard let record = node.pendingRecord else { return false }

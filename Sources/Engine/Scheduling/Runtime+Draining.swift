@@ -48,7 +48,7 @@ extension Runtime {
 
   /// No value is captured until every node agrees with its relatives.
   @inline(__always)
-  private func settleAndCapture(_ pending: PendingWork) {
+  func settleAndCapture(_ pending: PendingWork) {
     pending.commitCount &+= 1
     defer { if pending.origin != nil { pending.origin = nil } }
     while let node = pending.queues.commits.popFirst() {
@@ -58,6 +58,7 @@ extension Runtime {
       Settlement(node: node).run()
       if !exchange(&node.status.awaitsCapture, with: true) { pending.queues.captures.append(node) }
     }
+    writes.hasUnsettledWrites = false
     while let node = pending.queues.captures.popFirst() {
       node.status.awaitsCapture = false
       WriteAnnouncer(node: node).captureValues()

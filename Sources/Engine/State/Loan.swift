@@ -69,6 +69,10 @@ final class Loan {
   private func moveBack() {
     node.runtime.writes.remove(self)
     value.move(to: home)
+    announceEnd()
+  }
+
+  private func announceEnd() {
     guard privateCopy == nil else { return }
     var done: FieldWrite = write
     done.stage = .done
@@ -84,7 +88,8 @@ final class Loan {
     withExtendedLifetime(original) {
       let late: LateChange = LateChange(node: node, write: write, accessor: writer)
       late.apply(from: original.address, to: value.address, with: &merge)
-      guard didSuspend else { return }
+      // The snapshot may hold some or all of the change, which the merge then does not write.
+      guard didSuspend else { return announceEnd() }
       // A change that cannot be seen may have gone through storage that the state shares.
       let isUnseen: Bool =
         doubts.contains(.hiddenStorage) && value.layout.likeness(at: original.address, value.address) == .identical

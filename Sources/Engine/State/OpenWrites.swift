@@ -32,6 +32,8 @@ struct OpenWrites {
   @usableFromInline var exclusiveCount: UInt16 = 0
   /// Whether the executor is going to look for changes that have suspended.
   var isCheckScheduled: Bool = false
+  /// Whether a node with relatives has been written inside a change, and not been settled since.
+  var hasUnsettledWrites: Bool = false
 
   @inlinable @inline(__always) var isOpen: Bool { changeCount | exclusiveCount != 0 }
   @inlinable @inline(__always) var hasOpenChanges: Bool { changeCount != 0 }
@@ -123,6 +125,15 @@ extension Runtime {
     // the child writes in between.
     drain.workWasAdded()
     commitNow()
+  }
+
+  /// Brings parents and children into agreement, though changes are open. Observers still wait for those to end.
+  ///
+  /// Otherwise a node would be read, or written, on top of a copy that the commit is going to replace.
+  func settleInsideChanges() {
+    guard writes.exclusiveCount == 0, drain.canCommit else { return }
+    for loan in writes.takeLoans(where: { _ in true }) { loan.setAside() }
+    with(.committing) { settleAndCapture(pending) }
   }
 
   /// Sees to it that the open changes are set aside if they suspend, before anything can resume them.

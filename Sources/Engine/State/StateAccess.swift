@@ -36,6 +36,12 @@ struct StateAccess {
   /// It calls no observer and starts no action, other than to report a late handle, so a view's body may use it.
   @usableFromInline
   func prepareRead(_ range: ByteRange, of keyPath: AnyKeyPath?, by run: Run?) -> UnsafeMutableRawPointer {
+    if node.runtime.writes.hasUnsettledWrites { node.runtime.settleInsideChanges() }
+    return prepareReadAsItIs(range, of: keyPath, by: run)
+  }
+
+  /// The same without settling the tree first, for the engine's own reads in the middle of a step.
+  func prepareReadAsItIs(_ range: ByteRange, of keyPath: AnyKeyPath?, by run: Run?) -> UnsafeMutableRawPointer {
     var address: UnsafeMutableRawPointer = node.state.address
     if let run, !run.signal.isLive, let copy = node.enter({ Fence(node: node).privateCopy(for: run) }) {
       address = copy.address
@@ -71,7 +77,7 @@ struct StateAccess {
       runtime.writes.noteWrite()
       // Another node's state may be a copy of this one's, or hold one.
       for loan in runtime.writes.takeLoans(where: { $0.loan?.node !== node }) { loan.setAside() }
-      if !accessor.isRelative { catchUpWithAncestors() }
+      if runtime.writes.hasUnsettledWrites || isBehindAnAncestor { runtime.settleInsideChanges() }
       runtime.makeAvailable(write.range.offset(by: target.address), keyPath: write.keyPath)
     }
     if copy == nil {
@@ -79,18 +85,16 @@ struct StateAccess {
       if write.kind == .inPlace, node.family != nil, !accessor.isRelative {
         AncestorCopies(child: node).letGoOfCollections(changedBy: write)
       }
+      if runtime.writes.hasOpenChanges && node.family != nil { runtime.writes.hasUnsettledWrites = true }
     } else if runtime.isRecording, let run = accessor.run {
       Recorder(node: node).recordFenced("write to \(write.keyPath.map { "\($0)" } ?? "the state")", by: run)
     }
     return target
   }
 
-  /// Takes in what the ancestors have written in a change that is still open. The commit would hand it down later, over
-  /// what this node is about to write.
-  private func catchUpWithAncestors() {
-    guard node.runtime.writes.exclusiveCount == 0, node.runtime.drain.canCommit else { return }
-    let links: [Link] = sequence(first: node) { $0.attachment?.link?.parent }.compactMap { $0.attachment?.link }
-    node.runtime.with(.committing) { for link in links.reversed() { link.reconcile() } }
+  /// Whether an ancestor has begun a write of the field that this node is in, which the commit would hand down.
+  private var isBehindAnAncestor: Bool {
+    sequence(first: node) { $0.attachment?.link?.parent }.contains { $0.attachment?.link?.isReconciled == false }
   }
 
   /// Replaces the whole state.

@@ -1,0 +1,109 @@
+import Cue
+import Testing
+
+/// The right side of a chain writes a parent and its children, which share a field, and each sees what the others wrote.
+@Suite(.timeLimit(.standard))
+@MainActor
+struct WritesInsideAChangeTests {
+  enum Side: CaseIterable {
+    case parent, left, right
+  }
+
+  enum Chain: CaseIterable {
+    case plainData, withBuffers, intoAChild
+  }
+
+  private struct Pane {
+    var count: Int = 0
+    var items: [Int] = []
+    var note: String? = ""
+  }
+
+  private struct Window {
+    struct Size {
+      var width: Int = 0
+    }
+
+    var count: Int = 0
+    var items: [Int] = []
+    var size: Size? = Size()
+    var draft: Model? = Model()
+    var left: Pane = Pane()
+    var right: Pane? = Pane()
+  }
+
+  private let store: JobStore<Window> = Store(
+    state: Window(),
+    interactor: Parent {
+      Child(\.left, Runner<Pane>()).sharing(\.count, as: \.count).sharing(\.items, as: \.items)
+      Child(\.right, Runner<Pane>()).sharing(\.count, as: \.count).sharing(\.items, as: \.items)
+    })
+
+  /// Each call counts one more, and appends one item, through that side's store.
+  private func adder(_ side: Side) throws -> @MainActor () -> Void {
+    let left: JobStore<Pane> = store.childStore(\.left)
+    let right: JobStore<Pane> = try #require(store.childStore(\.right))
+    let pane: JobStore<Pane> = side == .left ? left : right
+    return { [store] in
+      if side == .parent {
+        store.count = store.count + 1
+        store.items.append(store.items.count)
+      } else {
+        pane.count += 1
+        pane.items.append(pane.items.count)
+      }
+    }
+  }
+
+  private func write(_ chain: Chain, _ rightSide: @escaping @Sendable () -> Void, thenWaits: Bool) -> Job<Window> {
+    Job { store in
+      nonisolated(nonsending) func value() async -> Int {
+        rightSide()
+        if thenWaits { await Task { @MainActor in }.value }
+        return 7
+      }
+      // Out of the first stretch, whose end the store sees.
+      await Task { @MainActor in }.value
+      switch chain {
+      case .plainData: store.size?.width = await value()
+      case .withBuffers: store.draft?.count = await value()
+      case .intoAChild: store.right?.note? = "\(await value())"
+      }
+    }
+  }
+
+  private func expectEveryWrite(after chain: Chain) {
+    #expect([store.count, store.left.count, store.right?.count] == [2, 2, 2])
+    #expect([store.items, store.left.items, store.right?.items] == [[0, 1], [0, 1], [0, 1]])
+    #expect(store.size?.width == 7 || store.draft?.count == 7 || store.right?.note == "7")
+  }
+
+  @Test(arguments: Chain.allCases, Side.allCases.flatMap { first in Side.allCases.map { [first, $0] } })
+  func twoWritesInOneRightSideAddUp(chain: Chain, sides: [Side]) async throws {
+    let adders = try sides.map(adder)
+    await store.dispatch(write(chain, { MainActor.assumeIsolated { for add in adders { add() } } }, thenWaits: false))
+    expectEveryWrite(after: chain)
+  }
+
+  @Test(arguments: Chain.allCases, Side.allCases.flatMap { first in Side.allCases.map { [first, $0] } })
+  func aTaskThatComesWhileTheChainWaitsSeesTheWrite(chain: Chain, sides: [Side]) async throws {
+    let adders = try sides.map(adder)
+    let rightSide: @Sendable () -> Void = {
+      // Ahead of the store's own look at the chain.
+      Task { @MainActor in adders[1]() }
+      MainActor.assumeIsolated { adders[0]() }
+    }
+    await store.dispatch(write(chain, rightSide, thenWaits: true))
+    expectEveryWrite(after: chain)
+  }
+
+  @Test func whatAChildChangesBeforeItReadsTheFieldReachesTheOthers() {
+    let left: JobStore<Pane> = store.childStore(\.left)
+    func add(to items: inout [Int]) {
+      items.append(1)
+      _ = left.items
+    }
+    add(to: &left.items)
+    #expect([store.items, store.left.items, store.right?.items] == [[1], [1], [1]])
+  }
+}
