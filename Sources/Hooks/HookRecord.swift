@@ -10,7 +10,7 @@ package final class HookRecord: @unchecked Sendable {
 
   package let subject: any Hashable & Sendable
   package let status: CurrentValue<HookStatus> = CurrentValue(.stopped)
-  /// False for a feed, which could not be subscribed to again, and for a hook that has no source to save.
+  /// False for a feed, which could not be subscribed to again, and for a feedback loop, which must see every change.
   package var isPausable: Bool = true
   /// The failures since a source was last healthy. The wait grows with them.
   var failures: Int = 0

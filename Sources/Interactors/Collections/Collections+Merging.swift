@@ -56,7 +56,8 @@ extension ScreenStack: ValueContainer {
 }
 
 extension ScreenStack: Rebasable {
-  /// A screen's id holds its depth, so if the change pushed or popped, it says which screens there are.
+  /// Two stacks cannot be woven together, because a screen's id holds its depth. So if the change pushed or popped, the
+  /// result has the screens of `changed`, and otherwise those of this stack.
   package func rebased(from base: ScreenStack, to changed: ScreenStack) -> ScreenStack? {
     var result: ScreenStack = base.ids == changed.ids ? self : changed
     for id in result.ids {

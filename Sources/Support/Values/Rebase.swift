@@ -1,7 +1,7 @@
 /// Makes the change from `base` to `changed` on a value that has gone its own way since, by field, id and key.
 ///
 /// Unlike a ``Merge`` it cannot fail: where both have changed one part, the change wins. What has been removed since,
-/// or replaced by something with another id, stays so.
+/// or replaced by something with another id, stays so, but for the screens of a stack that the change pushed or popped.
 package enum Rebase {
   /// `layout` must be that of `Value`.
   package static func value<Value>(
