@@ -43,6 +43,8 @@ extension Runtime {
   @inline(__always)
   var canStartNow: Bool { drain.canStartNew && !writes.isOpen && existingPending?.queues.starts.isEmpty ?? true }
 
+  var hasCommitsWaiting: Bool { existingPending?.queues.commits.isEmpty == false }
+
   /// Runs `body` with starts held back. They are not started here, so the caller may start one ahead of them.
   func withActionStartsDeferred(_ body: () -> Void) {
     with(.deferringStarts, body)

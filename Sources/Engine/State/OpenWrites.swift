@@ -92,6 +92,8 @@ struct OpenWrites {
     return takeLoans { _ in true }
   }
 
+  func hasLoan(from node: Node) -> Bool { claims.contains { $0.loan?.node === node } }
+
   func isWrittenExclusively(_ addresses: ByteRange) -> Bool {
     exclusiveCount > 0 && claims.contains { $0.loan == nil && $0.addresses.overlaps(addresses) }
   }

@@ -36,7 +36,7 @@ struct StateAccess {
   /// It calls no observer and starts no action, other than to report a late handle, so a view's body may use it.
   @usableFromInline
   func prepareRead(_ range: ByteRange, of keyPath: AnyKeyPath?, by run: Run?) -> UnsafeMutableRawPointer {
-    if node.runtime.writes.hasUnsettledWrites { node.runtime.settleInsideChanges() }
+    if node.runtime.writes.hasUnsettledWrites { settleTree(beforeUseOf: range) }
     return prepareReadAsItIs(range, of: keyPath, by: run)
   }
 
@@ -77,7 +77,8 @@ struct StateAccess {
       runtime.writes.noteWrite()
       // Another node's state may be a copy of this one's, or hold one.
       for loan in runtime.writes.takeLoans(where: { $0.loan?.node !== node }) { loan.setAside() }
-      if runtime.writes.hasUnsettledWrites || isBehindAnAncestor { runtime.settleInsideChanges() }
+      // The beginning of an open change is a write that waits for the commit too.
+      if node.family != nil && runtime.hasCommitsWaiting { settleTree(beforeUseOf: write.range) }
       runtime.makeAvailable(write.range.offset(by: target.address), keyPath: write.keyPath)
     }
     if copy == nil {
@@ -92,9 +93,11 @@ struct StateAccess {
     return target
   }
 
-  /// Whether an ancestor has begun a write of the field that this node is in, which the commit would hand down.
-  private var isBehindAnAncestor: Bool {
-    sequence(first: node) { $0.attachment?.link?.parent }.contains { $0.attachment?.link?.isReconciled == false }
+  /// Settling sets every loan aside, which is not safe in the middle of every change (see `Backup`). While this node
+  /// has one out, no other has been written, so bytes that no relative has a copy of are right as they are.
+  private func settleTree(beforeUseOf range: ByteRange) {
+    if node.runtime.writes.hasLoan(from: node) && node.family?.hasChildOrSharedField(in: range) != true { return }
+    node.runtime.settleInsideChanges()
   }
 
   /// Replaces the whole state.

@@ -106,4 +106,45 @@ struct WritesInsideAChangeTests {
     add(to: &left.items)
     #expect([store.items, store.left.items, store.right?.items] == [[1], [1], [1]])
   }
+
+  private struct Shelf {
+    var books: [Int] = [-1]
+
+    /// Frees the old buffer while the shelf is out of its dictionary, which a snapshot of that would then read.
+    mutating func restock(numbering next: () -> Int) {
+      books = []
+      for _ in 0..<3 { books.append(next()) }
+    }
+  }
+
+  private struct Library {
+    var shelves: [Int: Shelf] = Dictionary(uniqueKeysWithValues: (0..<300).map { ($0, Shelf(books: [$0])) })
+    var lastNumber: Int = 0
+    var count: Int = 0
+    var desk: Pane = Pane()
+  }
+
+  private struct Town {
+    var count: Int = 0
+    var library: Library = Library()
+  }
+
+  @Test(arguments: [false, true])
+  func usingAnotherFieldLeavesALargeDictionaryOutOfTheState(inAChild: Bool) {
+    let logic = Parent<Library> { Child(\.desk, Runner<Pane>()).sharing(\.count, as: \.count) }
+    let town = Store(state: Town(), interactor: Parent<Town> { Child(\.library, logic).sharing(\.count, as: \.count) })
+    let library: JobStore<Library> = inAChild ? town.childStore(\.library) : Store(state: Library(), interactor: logic)
+    func bufferOfLastShelf() -> Int? {
+      library.shelves[299]?.books.withUnsafeBufferPointer { Int(bitPattern: $0.baseAddress) }
+    }
+    library.shelves[299]?.books.append(0)
+    let buffer = bufferOfLastShelf()
+    library.shelves[0]?.restock {
+      library.lastNumber += 1
+      return library.lastNumber
+    }
+    #expect(library.shelves[0]?.books == [1, 2, 3])
+    #expect(bufferOfLastShelf() == buffer, "A snapshot was taken.")
+  }
+
 }

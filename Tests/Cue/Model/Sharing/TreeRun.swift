@@ -210,6 +210,51 @@ final class TreeRun {
         store.id = new
         store.value = value
       }
+    case .chain(let target, let value, let does, let waitsFor):
+      await assign(value, to: target, doing: does, waitingFor: waitsFor)
+    }
+  }
+
+  private func assign(_ number: Int, to target: ChainTarget, doing direct: [TreeStep], waitingFor later: [TreeStep])
+    async
+  {
+    let doDirect: @Sendable () -> Void = { [self] in MainActor.assumeIsolated { direct.forEach(performDirectly) } }
+    @Sendable nonisolated(nonsending) func value() async -> Int {
+      doDirect()
+      if !later.isEmpty { await Task { @MainActor in for step in later { await perform(step) } }.value }
+      return number
+    }
+    switch target {
+    case .own(.leftPopup): await root.dispatch(Job { $0.left.popup?.own = await value() })
+    case .own(.right): await root.dispatch(Job { $0.right?.own = await value() })
+    case .own(.rightInner): await root.dispatch(Job { $0.right?.inner.own = await value() })
+    case .own(.rightPopup): await root.dispatch(Job { $0.right?.popup?.own = await value() })
+    case .own: await root.dispatch(Job { $0.sheet?.own = await value() })
+    case .ownOfPopup(let seat): await bough(seat)?.dispatch(Job { $0.popup?.own = await value() })
+    case .remark(let id): await root.dispatch(Job { $0.rows[id: id]?.remark.value = await value() })
+    }
+  }
+
+  /// Does one of the generator's direct writes through a store, without an action.
+  private func performDirectly(_ step: TreeStep) {
+    switch step {
+    case .act(.root, let deed): performDirectly(deed, on: root)
+    case .act(let seat, let deed) where seat == .left || seat == .right: performDirectly(deed, on: bough(seat))
+    case .act(let seat, let deed) where seat == .sheet || seat == .page(0): performDirectly(deed, on: form(seat))
+    case .act(let seat, let deed): performDirectly(deed, on: twig(seat))
+    case .formSetsValue(let seat, let value, _): form(seat)?.entry.value = value
+    case .rootSetsSheetsValue(let value): root.sheet?.entry.value = value
+    case .setValue(let id, let value, .parent): root.rows[id: id]?.value = value
+    case .setValue(let id, let value, _): row(id)?.value = value
+    default: faults.add("\(step) needs an action.")
+    }
+  }
+
+  private func performDirectly<State: AccountHolder>(_ deed: Deed, on store: JobStore<State>?) {
+    switch deed {
+    case .setUser(let user, _): store?[dynamicMember: State.paths.user] = user
+    case .setOwn(let own): store?[dynamicMember: State.paths.own] = own
+    default: faults.add("\(deed) needs an action.")
     }
   }
 

@@ -13,6 +13,9 @@ enum Seat: Hashable {
     default: []
     }
   }
+
+  /// Of a bough: its optional child.
+  var popup: Seat { self == .left ? .leftPopup : .rightPopup }
 }
 
 enum Spelling: CaseIterable {
@@ -34,7 +37,16 @@ enum RowWriter: CaseIterable {
   case parent, upsert, wholeList, row, rowsChild
 }
 
-enum TreeStep {
+/// What an optional chain assigns to. No step inside a chain writes one of these.
+enum ChainTarget {
+  /// A seat's number, which the root writes.
+  case own(Seat)
+  /// The number of a bough's popup, which that bough writes.
+  case ownOfPopup(Seat)
+  case remark(row: Int)
+}
+
+enum TreeStep: Sendable {
   case act(Seat, Deed)
   case reset(Seat, own: Int)
   case rootSetsUser(of: Seat, TreeAccount)
@@ -53,6 +65,8 @@ enum TreeStep {
   case delete(row: Int, byItself: Bool)
   case deleteAt(offsets: [Int])
   case rowChangesID(Int, to: Int, thenSets: Int)
+  /// The chain's right side does some steps itself, and waits for the others if there are any.
+  case chain(ChainTarget, Int, does: [TreeStep], waitsFor: [TreeStep])
 }
 
 /// Draws on few ids and values, so that steps meet each other. No account is the one that a child is born with,
@@ -74,7 +88,7 @@ struct TreeStepGenerator {
     var truth: Truth = Truth()
     var program: [TreeStep] = []
     while program.count < length {
-      let step: TreeStep = random.below(10) < rowShare ? rowStep() : accountStep()
+      let step: TreeStep = random.below(4) == 0 ? chain() : random.below(10) < rowShare ? rowStep() : accountStep()
       if truth.apply(step) { program.append(step) }
     }
     return program
@@ -119,6 +133,29 @@ struct TreeStepGenerator {
     case 20, 21: return .act(form, .hold)
     case 22: return .reset(form, own: value)
     default: return pick([.remove(form), .act(form, .dismiss)])
+    }
+  }
+
+  private mutating func chain() -> TreeStep {
+    let target: ChainTarget = pick([
+      .own(pick([.leftPopup, .right, .rightInner, .rightPopup, .sheet])), .ownOfPopup(pick([.left, .right])),
+      .remark(row: random.below(5)),
+    ])
+    let does: [TreeStep] = (0..<random.below(4)).map { _ in directWrite() }
+    let waitsFor: [TreeStep] = (0..<random.below(3)).map { _ in directWrite() }
+    return .chain(target, random.below(4), does: does, waitsFor: waitsFor)
+  }
+
+  /// A step that a view could do without an action.
+  private mutating func directWrite() -> TreeStep {
+    let user: TreeAccount = TreeAccount(id: random.below(2), name: pick(["b", "c", "d"]))
+    let value: Int = random.below(4)
+    switch random.below(8) {
+    case 0...2: return .act(pick(Self.kin + [.root, .sheet, .page(0)]), .setUser(user, .binding))
+    case 3: return .act(pick([.root, .left, .twin]), .setOwn(value))
+    case 4: return .formSetsValue(pick(Self.forms), value, .binding)
+    case 5: return .rootSetsSheetsValue(value)
+    default: return .setValue(row: random.below(5), value, by: pick([.parent, .row]))
     }
   }
 

@@ -117,6 +117,13 @@ struct Truth {
     case .delete(let row, _): rows.removeAll { $0.id == row }
     case .deleteAt(let offsets): rows = rows.indices.filter { !offsets.contains($0) }.map { rows[$0] }
     case .rowChangesID(let row, let id, let value): edit(row: row) { ($0.id, $0.value) = (id, value) }
+    case .chain(let target, let value, let does, let waitsFor):
+      for step in does + waitsFor { _ = apply(step) }
+      switch target {
+      case .own(let seat): owns[seat] = value
+      case .ownOfPopup(let seat): owns[seat.popup] = value
+      case .remark(let row): edit(row: row) { $0.remark.value = value }
+      }
     }
     shown = shown.mapValues { entry in rows.first { $0.id == entry.id } ?? entry }
     return true
@@ -138,6 +145,15 @@ struct Truth {
     case .append(let ids): !ids.contains(where: has)
     case .deleteAt(let offsets): offsets.allSatisfy(rows.indices.contains)
     case .rowChangesID(let row, let id, _): has(row) && !has(id)
+    case .chain(let target, _, let does, let waitsFor): has(target) && (does + waitsFor).allSatisfy(allows)
+    }
+  }
+
+  private func has(_ target: ChainTarget) -> Bool {
+    switch target {
+    case .own(let seat): owns[seat] != nil
+    case .ownOfPopup(let seat): owns[seat.popup] != nil
+    case .remark(let row): has(row)
     }
   }
 
