@@ -20,17 +20,19 @@ final class Revisions: Sendable {
 final class Follower<Value: Sendable>: Sendable {
   private enum Source {
     case store(Engine, read: @Sendable () -> Snapshot<Value>)
-    case ended(Snapshot<Value>)
+    case ended(Snapshot<Value>, isUnused: Bool)
   }
 
   private let source: Locked<Source?> = Locked(nil)
   private let lifetime: Lifetime = Lifetime()
+  private let isChanged: Atomic<Bool> = Atomic(false)
 
-  /// - Parameter startsChanged: Whether the value that the store has when following begins counts as a change.
+  /// - Parameters:
+  ///   - inherited: What an earlier store had, if this one was made from that.
+  ///   - startsChanged: Whether the value that the store has when following begins counts as a change.
   init<State: Sendable>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration,
-    revisions: Revisions, startsChanged: @escaping @Sendable (Value) -> Bool,
-    saveSoon: @escaping @Sendable (SaveScope) -> Void
+    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration, revisions: Revisions, inherited: Value?,
+    startsChanged: @escaping @Sendable (Value) -> Bool, saveSoon: @escaping @Sendable (Follower, SaveScope) -> Void
   ) {
     // The key path is applied, and `read` is called, only on the store's executor.
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
@@ -42,31 +44,45 @@ final class Follower<Value: Sendable>: Sendable {
       Broadcast(), StoreClock(timekeeper: engine.timekeeper)
     )
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
-      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
+      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { [self] in
+        saveSoon(self, .announcedChanges)
+      }
     let isFirst: Locked<Bool> = Locked(true)
-    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { value in
+    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] value in
       guard !isFirst.withLock({ exchange(&$0, with: false) }) || startsChanged(value) else { return }
       revisions.latest.add(1, ordering: .relaxed)
+      isChanged.store(true, ordering: .relaxed)
       changes.send(())
     } onFinish: { [self] _ in
-      source.withLock { [last = read()] in $0 = .ended(last) }
+      let last: Snapshot<Value> = read()
+      let isUnused: Bool = inherited.map { Likeness(last.value, $0) == .identical } ?? false
+      source.withLock { $0 = .ended(last, isUnused: isUnused) }
       lifetime.end()
-      saveSoon(.everything)
+      saveSoon(self, .everything)
     }
     lifetime.onEnd { SubscriptionToken([timers, subscription]).cancel() }
   }
 
+  var hasEnded: Bool { source.withLock { if case .ended? = $0 { true } else { false } } }
+
+  /// Whether the store has been released with the value that it inherited.
+  var hasEndedUnused: Bool { source.withLock { if case .ended(_, isUnused: true)? = $0 { true } else { false } } }
+
+  /// Whether the store has a change that ``handOver()`` has not given to a later one.
+  var hasOwnChange: Bool { isChanged.load(ordering: .relaxed) }
+
   func snapshot() async -> Snapshot<Value>? {
     switch source.withLock({ $0 }) {
     case .store(let engine, let read): await engine.ask(read)
-    case .ended(let last): last
+    case .ended(let last, _): last
     case nil: nil
     }
   }
 
   /// The value that the store has, or ended with, after all that was sent to it. It waits for a background store's turn.
   @MainActor
-  func valueNow() -> Value? {
+  func handOver() -> Value? {
+    defer { isChanged.store(false, ordering: .relaxed) }
     switch source.withLock({ $0 }) {
     case .store(let engine, let read) where engine.host.isMainActor:
       // The store's release may be in the mail, with clean-ups that have yet to write.
@@ -81,7 +97,7 @@ final class Follower<Value: Sendable>: Sendable {
       }
       isAnswered.wait()
       return answer.withLock { $0 }
-    case .ended(let last): return last.value
+    case .ended(let last, _): return last.value
     case nil: return nil
     }
   }

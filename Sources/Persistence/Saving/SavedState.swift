@@ -35,7 +35,8 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
 
   private let format: SaveFormat<Value>
   private let writer: Writer<Value>
-  private let follower: Locked<Follower<Value>?> = Locked(nil)
+  private let stores: Succession<Value> = Succession()
+  private let hasWarnedOfUnsavedStore: Locked<Bool> = Locked(false)
   private let onError: @Sendable (any Error) -> Void
 
   /// Reads the storage, on the calling thread.
@@ -74,20 +75,22 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   /// not start from ``restored`` replaces the save.
   ///
   /// If a store has been followed before, as when a window opens again, `make` gets what that store would have saved,
-  /// and only the new store is saved from then on. A `BackgroundStore` that is busy holds the call up until it suspends.
+  /// and only the new store is saved from then on, unless it is released unchanged. A `BackgroundStore` that is busy
+  /// holds the call up until it suspends.
   @MainActor
   public func makeStore<State, Action>(
     following keyPath: KeyPath<State, Value>, delay: Duration = .milliseconds(500),
     _ make: (_ restored: Value) throws -> Store<State, Action>
   ) rethrows -> Store<State, Action> {
-    let latest: Value? = follower.withLock { $0 }?.valueNow()
+    let latest: Value? = stores.current?.handOver()
     // As after a launch: a spinner or an unsaved field belongs to work that stays with the earlier store.
     let first: Value = latest.map { (try? format.decode(format.encode($0))) ?? $0 } ?? restored
     let store: Store<State, Action> = try make(first)
-    follow(keyPath, of: store.engine, delay: delay) { [restored] in
-      latest != nil || Likeness($0, restored) == .different
-    }
-    // The earlier store's timers have stopped, and it may have had a change waiting.
+    stores.append(
+      makeFollower(keyPath, of: store.engine, delay: delay, inherited: latest.map { _ in first }) { [restored] in
+        latest != nil || Likeness($0, restored) == .different
+      })
+    // The earlier store may have had a change waiting.
     if latest != nil { saveSoon(.announcedChanges) }
     return store
   }
@@ -142,20 +145,20 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   /// A change that is made while it is saving is left out.
   public func close() async throws {
     try await flush()
-    follower.withLock { $0.take() }?.stop()
+    stores.replaceAll(with: nil)
     await writer.close()
   }
 
   private func save(_ scope: SaveScope) async throws {
-    if follower.withLock({ $0 != nil }) { try await writer.save(scope, reading: snapshot) }
+    if stores.current != nil { try await writer.save(scope, reading: snapshot) }
   }
 
   /// The value of the store that is followed now. One that was replaced meanwhile would give its old value with the new
   /// one's revision, and the new one's changes would count as saved.
   private func snapshot() async -> Snapshot<Value>? {
-    while let asked = follower.withLock({ $0 }) {
+    while let asked = stores.current {
       let snapshot: Snapshot<Value>? = await asked.snapshot()
-      if follower.withLock({ $0 === asked }) { return snapshot }
+      if stores.current === asked { return snapshot }
     }
     return nil
   }
@@ -168,21 +171,34 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
 
   /// Follows a store that the caller has made, perhaps from the wrong value.
   private func follow<State: Sendable>(_ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration) {
-    let isFirstStore: Bool = follower.withLock { $0 == nil }
-    follow(keyPath, of: engine, delay: delay) { [self] value in
-      guard !isFirstStore else { return differsFromSave(firstValue: value) }
-      warnIfChangesAreUndone(byLaterStoreWith: value)
-      return true
+    let isFirstStore: Bool = stores.current == nil
+    stores.replaceAll(
+      with: makeFollower(keyPath, of: engine, delay: delay, inherited: nil) { [self] value in
+        guard !isFirstStore else { return differsFromSave(firstValue: value) }
+        warnIfChangesAreUndone(byLaterStoreWith: value)
+        return true
+      })
+  }
+
+  private func makeFollower<State: Sendable>(
+    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration, inherited: Value?,
+    startsChanged: @escaping @Sendable (Value) -> Bool
+  ) -> Follower<Value> {
+    Follower(
+      keyPath, of: engine, delay: delay, revisions: writer.revisions, inherited: inherited, startsChanged: startsChanged
+    ) { [self] follower, scope in
+      if scope == .announcedChanges { warnIfPassedOver(follower) }
+      saveSoon(scope)
     }
   }
 
-  private func follow<State: Sendable>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration,
-    startsChanged: @escaping @Sendable (Value) -> Bool
-  ) {
-    let new: Follower<Value> = Follower(
-      keyPath, of: engine, delay: delay, revisions: writer.revisions, startsChanged: startsChanged, saveSoon: saveSoon)
-    follower.withLock { exchange(&$0, with: new) }?.stop()
+  private func warnIfPassedOver(_ follower: Follower<Value>) {
+    guard follower.hasOwnChange, let current = stores.current, current !== follower,
+      !hasWarnedOfUnsavedStore.withLock({ exchange(&$0, with: true) })
+    else { return }
+    Platform.printError(
+      "Cue: a change to a store's \(Value.self) is not saved, because `makeStore(following:)` has made a later store. "
+        + "Make the store once, and give that one to every window.")
   }
 
   private func warnIfChangesAreUndone(byLaterStoreWith value: Value) {

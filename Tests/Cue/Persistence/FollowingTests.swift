@@ -78,6 +78,29 @@ struct FollowingTests {
     withExtendedLifetime(first) {}
   }
 
+  @Test(arguments: [1, 3])
+  func aStoreIsSavedAgainOnceLaterOnesHaveGoneUnused(count: Int) async throws {
+    let saved: SavedState<User> = try SavedState(format, in: storage)
+    let kept: Store<User, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
+    for _ in 0..<count {
+      _ = saved.makeStore(following: \.self) { Store(state: $0) }
+      kept.id += 1
+    }
+    try await saved.close()
+    #expect(try SavedState(format, in: storage).restored.id == count)
+  }
+
+  @Test func aLaterStoreThatWasUsedIsSavedThoughItHasGone() async throws {
+    let saved: SavedState<User> = try SavedState(format, in: storage)
+    let first: Store<User, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
+    saved.makeStore(following: \.self) { Store(state: $0) }.name = "second"
+    _ = saved.makeStore(following: \.self) { Store(state: $0) }
+    first.id = 1
+    try await saved.close()
+    let restored: User = try SavedState(format, in: storage).restored
+    #expect(restored.id == 0 && restored.name == "second")
+  }
+
   @Test(arguments: [false, true])
   func aStoreThatItMakesGoesOnFromABackgroundStore(isReleased: Bool) async throws {
     let saved: SavedState<User> = try SavedState(format, in: storage)
@@ -106,6 +129,27 @@ struct FollowingTests {
       }
       let log: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
       #expect(log.split(separator: "\n").count { $0.contains("`restored`") } == 1)
+    }
+
+    @Test func aChangeToAStoreThatALaterOneHasReplacedIsWarnedOfOnce() async {
+      let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        try await Self.changeTheFirstOfTwoStores()
+      }
+      let log: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+      #expect(log.split(separator: "\n").count { $0.contains("is not saved") } == 1)
+    }
+
+    private static func changeTheFirstOfTwoStores() async throws {
+      let clock: VirtualClock = VirtualClock()
+      let saved: SavedState<Int> = try SavedState(SaveFormat(default: 0), in: MemoryStorage())
+      let stores: [Store<Int, Job<Int>>] = (0..<2).map { _ in
+        saved.makeStore(following: \.self) { Store(state: $0, interactor: Runner(), clock: clock) }
+      }
+      for _ in 0..<2 {
+        await stores[0].dispatch(Job { $0.state += 1 })
+        await clock.advance(by: .seconds(1))
+      }
+      try await saved.close()
     }
 
     @Test func aLaterStoreThatGoesBackToTheLaunchIsWarnedOf() async {
