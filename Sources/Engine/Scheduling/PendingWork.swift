@@ -34,6 +34,8 @@ final class PendingWork {
   @exclusivity(unchecked) var listenerCount: Int = 0
   /// Who made the write that is being committed. It is noted only while there are listeners.
   @exclusivity(unchecked) var origin: WriteOrigin?
+  /// The node with relatives that has been written inside a change, and not been settled since.
+  @exclusivity(unchecked) var unsettledNode: ObjectIdentifier?
   /// Whether a sweep of the root's state is in the mail.
   var isSweepDue: Bool = false
 }
@@ -42,8 +44,6 @@ final class PendingWork {
 extension Runtime {
   @inline(__always)
   var canStartNow: Bool { drain.canStartNew && !writes.isOpen && existingPending?.queues.starts.isEmpty ?? true }
-
-  var hasCommitsWaiting: Bool { existingPending?.queues.commits.isEmpty == false }
 
   /// Runs `body` with starts held back. They are not started here, so the caller may start one ahead of them.
   func withActionStartsDeferred(_ body: () -> Void) {

@@ -53,6 +53,7 @@ final class Loan {
     let (original, doubts): (HeapValue, Snapshotter.Doubts) = value.snapshot()
     original.operations.copy(from: original.address, to: home)
     phase = .setAside(original: original, doubts)
+    node.runtime.noteWriteInsideChange(to: node)
   }
 
   @usableFromInline

@@ -32,8 +32,6 @@ struct OpenWrites {
   @usableFromInline var exclusiveCount: UInt16 = 0
   /// Whether the executor is going to look for changes that have suspended.
   var isCheckScheduled: Bool = false
-  /// Whether a node with relatives has been written inside a change, and not been settled since.
-  var hasUnsettledWrites: Bool = false
 
   @inlinable @inline(__always) var isOpen: Bool { changeCount | exclusiveCount != 0 }
   @inlinable @inline(__always) var hasOpenChanges: Bool { changeCount != 0 }
@@ -92,8 +90,6 @@ struct OpenWrites {
     return takeLoans { _ in true }
   }
 
-  func hasLoan(from node: Node) -> Bool { claims.contains { $0.loan?.node === node } }
-
   func isWrittenExclusively(_ addresses: ByteRange) -> Bool {
     exclusiveCount > 0 && claims.contains { $0.loan == nil && $0.addresses.overlaps(addresses) }
   }
@@ -129,10 +125,21 @@ extension Runtime {
     commitNow()
   }
 
+  /// Notes that the node has been written, or has begun a change, and that the commit of it is held back.
+  func noteWriteInsideChange(to node: Node) {
+    guard node.family != nil, let pending = existingPending, !pending.queues.commits.isEmpty else { return }
+    pending.unsettledNode = ObjectIdentifier(node)
+  }
+
   /// Brings parents and children into agreement, though changes are open. Observers still wait for those to end.
   ///
-  /// Otherwise a node would be read, or written, on top of a copy that the commit is going to replace.
-  func settleInsideChanges() {
+  /// Otherwise the node would be read, or written, on top of a copy that the commit is going to replace. Its own writes
+  /// wait, like those of one `update`: they may come from a mutating method's closure, where a snapshot of the loan is
+  /// not safe (see `Backup`) and a shared value that is handed into it would clash with the change.
+  /// - Parameter node: `nil` for a use that any write could affect.
+  @inline(__always)
+  func settleInsideChanges(beforeUseOf node: Node?) {
+    guard let unsettled = existingPending?.unsettledNode, unsettled != node.map(ObjectIdentifier.init) else { return }
     guard writes.exclusiveCount == 0, drain.canCommit else { return }
     for loan in writes.takeLoans(where: { _ in true }) { loan.setAside() }
     with(.committing) { settleAndCapture(pending) }

@@ -36,7 +36,7 @@ struct StateAccess {
   /// It calls no observer and starts no action, other than to report a late handle, so a view's body may use it.
   @usableFromInline
   func prepareRead(_ range: ByteRange, of keyPath: AnyKeyPath?, by run: Run?) -> UnsafeMutableRawPointer {
-    if node.runtime.writes.hasUnsettledWrites { settleTree(beforeUseOf: range) }
+    node.runtime.settleInsideChanges(beforeUseOf: node)
     return prepareReadAsItIs(range, of: keyPath, by: run)
   }
 
@@ -77,8 +77,7 @@ struct StateAccess {
       runtime.writes.noteWrite()
       // Another node's state may be a copy of this one's, or hold one.
       for loan in runtime.writes.takeLoans(where: { $0.loan?.node !== node }) { loan.setAside() }
-      // The beginning of an open change is a write that waits for the commit too.
-      if node.family != nil && runtime.hasCommitsWaiting { settleTree(beforeUseOf: write.range) }
+      runtime.settleInsideChanges(beforeUseOf: node)
       runtime.makeAvailable(write.range.offset(by: target.address), keyPath: write.keyPath)
     }
     if copy == nil {
@@ -86,18 +85,11 @@ struct StateAccess {
       if write.kind == .inPlace, node.family != nil, !accessor.isRelative {
         AncestorCopies(child: node).letGoOfCollections(changedBy: write)
       }
-      if runtime.writes.hasOpenChanges && node.family != nil { runtime.writes.hasUnsettledWrites = true }
+      if runtime.writes.hasOpenChanges { runtime.noteWriteInsideChange(to: node) }
     } else if runtime.isRecording, let run = accessor.run {
       Recorder(node: node).recordFenced("write to \(write.keyPath.map { "\($0)" } ?? "the state")", by: run)
     }
     return target
-  }
-
-  /// Settling sets every loan aside, which is not safe in the middle of every change (see `Backup`). While this node
-  /// has one out, no other has been written, so bytes that no relative has a copy of are right as they are.
-  private func settleTree(beforeUseOf range: ByteRange) {
-    if node.runtime.writes.hasLoan(from: node) && node.family?.hasChildOrSharedField(in: range) != true { return }
-    node.runtime.settleInsideChanges()
   }
 
   /// Replaces the whole state.

@@ -119,7 +119,6 @@ struct WritesInsideAChangeTests {
 
   private struct Library {
     var shelves: [Int: Shelf] = Dictionary(uniqueKeysWithValues: (0..<300).map { ($0, Shelf(books: [$0])) })
-    var lastNumber: Int = 0
     var count: Int = 0
     var desk: Pane = Pane()
   }
@@ -130,7 +129,7 @@ struct WritesInsideAChangeTests {
   }
 
   @Test(arguments: [false, true])
-  func usingAnotherFieldLeavesALargeDictionaryOutOfTheState(inAChild: Bool) {
+  func aClosureThatUsesOtherFieldsCausesNoSnapshotOfALargeDictionary(inAChild: Bool) {
     let logic = Parent<Library> { Child(\.desk, Runner<Pane>()).sharing(\.count, as: \.count) }
     let town = Store(state: Town(), interactor: Parent<Town> { Child(\.library, logic).sharing(\.count, as: \.count) })
     let library: JobStore<Library> = inAChild ? town.childStore(\.library) : Store(state: Library(), interactor: logic)
@@ -140,11 +139,38 @@ struct WritesInsideAChangeTests {
     library.shelves[299]?.books.append(0)
     let buffer = bufferOfLastShelf()
     library.shelves[0]?.restock {
-      library.lastNumber += 1
-      return library.lastNumber
+      library.count += 1
+      library.desk.items.append(library.count)
+      return library.count
     }
     #expect(library.shelves[0]?.books == [1, 2, 3])
+    #expect(library.desk.count == 3 && library.desk.items == [1, 2, 3])
     #expect(bufferOfLastShelf() == buffer, "A snapshot was taken.")
   }
 
+  private struct Todo: Identifiable {
+    let id: Int
+    var score: Int = 0
+  }
+
+  private struct Board {
+    var score: Int = 0
+    var todos: IdentifiedList<Todo>
+  }
+
+  @Test func aClosureMayWriteAFieldThatTheRowsItRemovesShare() async throws {
+    let board = Store(
+      state: Board(todos: try IdentifiedList((1...3).map { Todo(id: $0) })),
+      interactor: Parent<Board> { Child(\.todos, Runner<Todo>()).sharing(\.score, as: \.score) })
+    let rows: [JobStore<Todo>] = (1...3).compactMap { board.childStore(\.todos, id: $0) }
+    await board.dispatch(
+      Job { store in
+        store.todos.removeAll { todo in
+          if todo.id < 3 { store.score += 1 }
+          return todo.id < 3
+        }
+      })
+    #expect(board.todos.ids == [3])
+    #expect([board.score, board.todos[id: 3]?.score, rows.last?.score] == [2, 2, 2])
+  }
 }

@@ -8,6 +8,7 @@ final class TreeRun {
   private typealias JobStore<State: Sendable> = Store<State, Job<State>>
 
   private let root: JobStore<Trunk>
+  private let watch: SharingWatch
   private let births: Recorder<String> = Recorder()
   private let faults: Recorder<String> = Recorder()
   private let end: Latch = Latch()
@@ -16,13 +17,14 @@ final class TreeRun {
   private var observedName: String?
   private let recordedState: Locked<Trunk?> = Locked(nil)
 
-  private init() {
+  private init(watching watch: SharingWatch) {
+    self.watch = watch
     root = Store(state: Trunk(), interactor: TrunkLogic(births: births)) { [faults] in faults.add($0.description) }
   }
 
   /// How the stores first differ from the model, if they do. Steps that are not possible are passed over.
   static func disagreement(in program: [TreeStep], watching watch: SharingWatch) async -> String? {
-    let tree: TreeRun = TreeRun()
+    let tree: TreeRun = TreeRun(watching: watch)
     defer {
       tree.tokens = []
       tree.end.open()
@@ -83,13 +85,13 @@ final class TreeRun {
     tokens = [
       root.observe(keepingHistory: 0) { [unowned self] state, _ in
         if !TreeContents(state).isOfOneMind { faults.add("An observer was given a state whose parts disagree.") }
-        checkAgreement(in: "the root's state")
+        checkAgreement(in: "an observer of the root's state")
       },
-      root.observe(\.rows) { [unowned self] _ in checkAgreement(in: "the rows") },
+      root.observe(\.rows) { [unowned self] _ in checkAgreement(in: "an observer of the rows") },
     ]
     let token: SubscriptionToken? = twig(.leftInner)?.observe(\.user.name) { [unowned self] name in
       observedName = name
-      checkAgreement(in: "a grandchild")
+      checkAgreement(in: "an observer of a grandchild")
     }
     if let token { tokens.append(token) }
   }
@@ -100,12 +102,12 @@ final class TreeRun {
     }
   }
 
-  private func checkAgreement(in observed: String) {
+  private func checkAgreement(in place: String) {
     let children: TreeContents = contentsOfChildren()
     if let text = children.difference(from: TreeContents(root.state)) {
-      faults.add("In an observer of \(observed), the children differ from the root: \(text).")
+      faults.add("In \(place), the children differ from the root: \(text).")
     } else if !children.isOfOneMind {
-      faults.add("In an observer of \(observed), shared fields disagree.")
+      faults.add("In \(place), shared fields disagree.")
     }
   }
 
@@ -231,6 +233,10 @@ final class TreeRun {
     case .own(.rightPopup): await root.dispatch(Job { $0.right?.popup?.own = await value() })
     case .own: await root.dispatch(Job { $0.sheet?.own = await value() })
     case .ownOfPopup(let seat): await bough(seat)?.dispatch(Job { $0.popup?.own = await value() })
+    case .userID(.leftPopup): await root.dispatch(Job { $0.left.popup?.user.id = await value() })
+    case .userID(.rightInner): await root.dispatch(Job { $0.right?.inner.user.id = await value() })
+    case .userID: await root.dispatch(Job { $0.sheet?.user.id = await value() })
+    case .sheetsRemark: await root.dispatch(Job { $0.sheet?.entry.remark.value = await value() })
     case .remark(let id): await root.dispatch(Job { $0.rows[id: id]?.remark.value = await value() })
     }
   }
@@ -245,9 +251,20 @@ final class TreeRun {
     case .formSetsValue(let seat, let value, _): form(seat)?.entry.value = value
     case .rootSetsSheetsValue(let value): root.sheet?.entry.value = value
     case .setValue(let id, let value, .parent): root.rows[id: id]?.value = value
-    case .setValue(let id, let value, _): row(id)?.value = value
+    case .setValue(let id, let value, .row): row(id)?.value = value
+    case .setValue(let id, let value, _): row(id).map(remark)?.value = value
+    case .append(let ids): try? root.rows.append(contentsOf: ids.map { TreeEntry(id: $0) })
+    case .delete(let id, _): root.rows.remove(id: id)
+    case .openSheet(let id): root.sheet = EntryForm(entry: TreeEntry(id: id))
+    case .push(let id, _): root.path.push(.detail(EntryForm(entry: TreeEntry(id: id))))
+    case .present(.right, let own): root.right = Bough(own: own)
+    case .present(let seat, let own): bough(seat)?.popup = Twig(own: own)
+    case .remove(.right): root.right = nil
+    case .remove(.sheet): root.sheet = nil
+    case .remove(let seat): bough(seat)?.popup = nil
     default: faults.add("\(step) needs an action.")
     }
+    if watch == .children { checkAgreement(in: "a chain's right side") }
   }
 
   private func performDirectly<State: AccountHolder>(_ deed: Deed, on store: JobStore<State>?) {

@@ -37,13 +37,16 @@ enum RowWriter: CaseIterable {
   case parent, upsert, wholeList, row, rowsChild
 }
 
-/// What an optional chain assigns to. No step inside a chain writes one of these.
+/// What an optional chain assigns to. The root writes it, unless it says otherwise.
 enum ChainTarget {
-  /// A seat's number, which the root writes.
   case own(Seat)
   /// The number of a bough's popup, which that bough writes.
   case ownOfPopup(Seat)
+  case userID(Seat)
   case remark(row: Int)
+  case sheetsRemark
+
+  var writer: Seat { if case .ownOfPopup(let seat) = self { seat } else { .root } }
 }
 
 enum TreeStep: Sendable {
@@ -67,6 +70,17 @@ enum TreeStep: Sendable {
   case rowChangesID(Int, to: Int, thenSets: Int)
   /// The chain's right side does some steps itself, and waits for the others if there are any.
   case chain(ChainTarget, Int, does: [TreeStep], waitsFor: [TreeStep])
+
+  /// Whose store makes a direct write; `nil` for a row's.
+  var writer: Seat? {
+    switch self {
+    case .act(let seat, _), .formSetsValue(let seat, _, _): seat
+    case .present(.leftPopup, _), .remove(.leftPopup): .left
+    case .present(.rightPopup, _), .remove(.rightPopup): .right
+    case .setValue(_, _, .row), .setValue(_, _, .rowsChild): nil
+    default: .root
+    }
+  }
 }
 
 /// Draws on few ids and values, so that steps meet each other. No account is the one that a child is born with,
@@ -86,13 +100,23 @@ struct TreeStepGenerator {
   mutating func program(length: Int) -> [TreeStep] {
     let rowShare: Int = pick([1, 5, 9])
     var truth: Truth = Truth()
-    var program: [TreeStep] = []
-    while program.count < length {
-      let step: TreeStep = random.below(4) == 0 ? chain() : random.below(10) < rowShare ? rowStep() : accountStep()
-      if truth.apply(step) { program.append(step) }
+    return steps(length, after: &truth) { generator, truth in
+      generator.random.below(4) == 0 ? generator.chain(after: truth) : generator.step(rowShare: rowShare)
     }
-    return program
   }
+
+  private mutating func steps(
+    _ count: Int, after truth: inout Truth, drawing draw: (inout Self, Truth) -> TreeStep
+  ) -> [TreeStep] {
+    var steps: [TreeStep] = []
+    while steps.count < count {
+      let step: TreeStep = draw(&self, truth)
+      if truth.apply(step) { steps.append(step) }
+    }
+    return steps
+  }
+
+  private mutating func step(rowShare: Int) -> TreeStep { random.below(10) < rowShare ? rowStep() : accountStep() }
 
   private mutating func accountStep() -> TreeStep {
     let user: TreeAccount = TreeAccount(id: random.below(2), name: pick(["b", "c", "d"]))
@@ -136,26 +160,33 @@ struct TreeStepGenerator {
     }
   }
 
-  private mutating func chain() -> TreeStep {
+  private mutating func chain(after truth: Truth) -> TreeStep {
     let target: ChainTarget = pick([
       .own(pick([.leftPopup, .right, .rightInner, .rightPopup, .sheet])), .ownOfPopup(pick([.left, .right])),
-      .remark(row: random.below(5)),
+      .userID(pick([.leftPopup, .rightInner, .sheet])), .remark(row: random.below(5)), .sheetsRemark,
     ])
-    let does: [TreeStep] = (0..<random.below(4)).map { _ in directWrite() }
-    let waitsFor: [TreeStep] = (0..<random.below(3)).map { _ in directWrite() }
+    var truth: Truth = truth
+    let does: [TreeStep] = steps(random.below(4), after: &truth) { generator, _ in generator.directWrite() }
+    let waitsFor: [TreeStep] = steps(pick([0, 0, 1, 3]), after: &truth) { generator, truth in
+      generator.random.below(6) == 0 ? generator.chain(after: truth) : generator.step(rowShare: 5)
+    }
     return .chain(target, random.below(4), does: does, waitsFor: waitsFor)
   }
 
   /// A step that a view could do without an action.
   private mutating func directWrite() -> TreeStep {
     let user: TreeAccount = TreeAccount(id: random.below(2), name: pick(["b", "c", "d"]))
-    let value: Int = random.below(4)
-    switch random.below(8) {
+    let (row, value): (Int, Int) = (random.below(5), random.below(4))
+    switch random.below(14) {
     case 0...2: return .act(pick(Self.kin + [.root, .sheet, .page(0)]), .setUser(user, .binding))
-    case 3: return .act(pick([.root, .left, .twin]), .setOwn(value))
-    case 4: return .formSetsValue(pick(Self.forms), value, .binding)
-    case 5: return .rootSetsSheetsValue(value)
-    default: return .setValue(row: random.below(5), value, by: pick([.parent, .row]))
+    case 3: return .act(pick(Self.kin + [.root]), .setOwn(value))
+    case 4, 5: return .formSetsValue(pick(Self.forms), value, .binding)
+    case 6: return .rootSetsSheetsValue(value)
+    case 7: return .append(rows: [row])
+    case 8: return .delete(row: row, byItself: false)
+    case 9: return pick([.openSheet(row: row), .push(row: row, isEdit: false)])
+    case 10: return pick([.present(pick(Self.optionals), own: value), .remove(pick(Self.optionals + [.sheet]))])
+    default: return .setValue(row: row, value, by: pick([.parent, .row, .rowsChild]))
     }
   }
 

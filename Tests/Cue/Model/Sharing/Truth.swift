@@ -66,6 +66,8 @@ struct Truth {
   /// What each form shows, which is its row for as long as that is there.
   private var shown: [Seat: TreeEntry] = [:]
   private var holds: [Seat: Int] = [:]
+  /// How often each seat has been reset, replaced or removed, any of which fences its actions.
+  private var lives: [Seat: Int] = [:]
   private var pagesAreEdits: [Bool] = []
   private var heard: [String] = []
 
@@ -118,12 +120,9 @@ struct Truth {
     case .deleteAt(let offsets): rows = rows.indices.filter { !offsets.contains($0) }.map { rows[$0] }
     case .rowChangesID(let row, let id, let value): edit(row: row) { ($0.id, $0.value) = (id, value) }
     case .chain(let target, let value, let does, let waitsFor):
+      let life: Int? = lives[target.writer]
       for step in does + waitsFor { _ = apply(step) }
-      switch target {
-      case .own(let seat): owns[seat] = value
-      case .ownOfPopup(let seat): owns[seat.popup] = value
-      case .remark(let row): edit(row: row) { $0.remark.value = value }
-      }
+      if lives[target.writer] == life && self[target] != nil { assign(value, to: target) }
     }
     shown = shown.mapValues { entry in rows.first { $0.id == entry.id } ?? entry }
     return true
@@ -145,15 +144,40 @@ struct Truth {
     case .append(let ids): !ids.contains(where: has)
     case .deleteAt(let offsets): offsets.allSatisfy(rows.indices.contains)
     case .rowChangesID(let row, let id, _): has(row) && !has(id)
-    case .chain(let target, _, let does, let waitsFor): has(target) && (does + waitsFor).allSatisfy(allows)
+    case .chain(let target, _, let does, let waitsFor): allowsChain(to: target, doing: does, waitingFor: waitsFor)
     }
   }
 
-  private func has(_ target: ChainTarget) -> Bool {
+  /// No step may change the chain's own value, which is a conflict, or replace the entry that holds it. A clean-up waits
+  /// for the right side to end or to suspend, so none may be due in it. One store's writes there count as one write, so
+  /// no two in a row are the same store's.
+  private func allowsChain(to target: ChainTarget, doing direct: [TreeStep], waitingFor later: [TreeStep]) -> Bool {
+    let writers: [Seat?] = direct.map(\.writer) + (later.isEmpty ? [target.writer] : [])
+    guard zip(writers, writers.dropFirst()).allSatisfy({ $0 == nil || $0 != $1 }) else { return false }
+    var after: Truth = self
+    guard let value = self[target], direct.allSatisfy({ after.apply($0) }), after.holds == holds else { return false }
+    guard later.allSatisfy({ after.apply($0) }), after[target] ?? value == value else { return false }
+    guard case .sheetsRemark = target, let entry = after.shown[.sheet] else { return true }
+    return entry.id == shown[.sheet]?.id
+  }
+
+  private subscript(target: ChainTarget) -> Int? {
     switch target {
-    case .own(let seat): owns[seat] != nil
-    case .ownOfPopup(let seat): owns[seat.popup] != nil
-    case .remark(let row): has(row)
+    case .own(let seat): owns[seat]
+    case .ownOfPopup(let seat): owns[seat.popup]
+    case .userID(let seat): owns[seat].map { _ in user.id }
+    case .remark(let row): rows.first { $0.id == row }?.remark.value
+    case .sheetsRemark: shown[.sheet]?.remark.value
+    }
+  }
+
+  private mutating func assign(_ value: Int, to target: ChainTarget) {
+    switch target {
+    case .own(let seat): owns[seat] = value
+    case .ownOfPopup(let seat): owns[seat.popup] = value
+    case .userID: user.id = value
+    case .remark(let row): edit(row: row) { $0.remark.value = value }
+    case .sheetsRemark: edit(through: .sheet) { $0.remark.value = value }
     }
   }
 
@@ -184,6 +208,7 @@ struct Truth {
         edit(through: seat) { $0.value += Self.mark }
       }
       (owns[seat], shown[seat]) = (nil, nil)
+      lives[seat, default: 0] += 1
     }
   }
 
