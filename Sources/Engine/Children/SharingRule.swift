@@ -13,6 +13,7 @@ protocol SharingRule: AnyObject {
   var isByID: Bool { get }
   /// False if the parent's field has a setter or a `didSet`.
   var isStoredInParent: Bool { get }
+  var isStoredInChild: Bool { get }
 
   func value(inChild child: Node) -> HeapValue
   func value(inChildState childState: HeapValue) -> HeapValue
@@ -24,6 +25,8 @@ protocol SharingRule: AnyObject {
   func write(_ value: HeapValue, changedFrom old: HeapValue?, toParent parent: Node)
   /// The same, but it tells no one.
   func store(_ value: HeapValue, changedFrom old: HeapValue?, inParent parent: Node)
+  /// The parent's value with the change from `old` to `value`.
+  func rebase(_ value: HeapValue, from old: HeapValue, ontoParent parent: Node) -> HeapValue
   /// Gives the parent's value to a state that no child has been made of yet.
   func fill(_ childState: HeapValue, from parent: Node)
   /// Copies the field from one state of the child to another.
@@ -73,6 +76,7 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
 
   var isByID: Bool { part.write != nil }
   var isStoredInParent: Bool { ByteRange(parentPath) != nil }
+  var isStoredInChild: Bool { ByteRange(childPath) != nil }
 
   func value(inChild child: Node) -> HeapValue { HeapValue(Engine(child).read(childPath, by: nil)) }
 
@@ -101,6 +105,12 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
 
   func store(_ value: HeapValue, changedFrom old: HeapValue?, inParent parent: Node) {
     parent.state.change(parentPath, storedAt: ByteRange(parentPath)) { put(value, changedFrom: old, in: &$0) }
+  }
+
+  func rebase(_ value: HeapValue, from old: HeapValue, ontoParent parent: Node) -> HeapValue {
+    guard let current = self.value(inParent: parent, matching: old) else { return value }
+    return HeapValue(
+      Rebase.value(from: old[as: Value.self], to: value[as: Value.self], onto: current[as: Value.self], layout))
   }
 
   func warnOfRefusedWrite(toChildAt path: @autoclosure () -> String) {
