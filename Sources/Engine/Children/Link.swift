@@ -15,6 +15,8 @@ final class Link {
   unowned(unsafe) let parent: Node
   let declaration: ChildDeclaration
   let range: ByteRange
+  /// Whether the field is the child's state itself, so that the child's byte ranges hold in the parent too.
+  let isInline: Bool
   let hasOwnKeys: Bool
   let sharedFields: SharedFields?
   /// Told when a child appears.
@@ -24,8 +26,6 @@ final class Link {
   /// Whether copying a child in is a write of the parent, because it runs a setter or changes another child's state.
   @exclusivity(unchecked) private(set) var hasWritesToAnnounce: Bool = false
 
-  /// Whether the field is the child's state itself, so that the child's byte ranges hold in the parent too.
-  private let isInline: Bool
   private let isStored: Bool
   /// The positions among the parent's links of the others that may hold the same state.
   private let overlapping: [Int]

@@ -19,20 +19,23 @@ extension Engine {
   /// The store or child that this one is in, or was removed from.
   package var parent: Engine? { node.attachment?.presentOrFormerLink.map { Engine($0.parent) } }
 
-  /// `state`, with the fields that this child shares taken from `source`, which is called only if there are any.
+  /// `state`, with the fields that this child has from above taken from `source`, which is called only if there are any.
   package func replacingSharedFields<State>(of state: State, from source: () -> State) -> State {
-    guard let shares = node.attachment?.shares, !shares.isEmpty else { return state }
+    let spots: [SharedSpot] = SharedSpot.all(in: node)
+    guard !spots.isEmpty else { return state }
     let (result, source): (HeapValue, HeapValue) = (HeapValue(state), HeapValue(source()))
-    for share in shares { share.rule.copy(from: source, to: result) }
+    for spot in spots { spot.copy(from: source, to: result) }
     return result[as: State.self]
   }
 
-  /// `state`, with each shared field that it has left as in a fresh state taken from `source`.
+  /// `state`, with each of those fields that it has left blank, or as in a fresh state, taken from `source`.
   package func fillingSharedFields<State>(of state: State, from source: State) -> State {
-    guard let shares = node.attachment?.shares, !shares.isEmpty else { return state }
+    let spots: [SharedSpot] = SharedSpot.all(in: node)
+    guard !spots.isEmpty else { return state }
     let (result, source): (HeapValue, HeapValue) = (HeapValue(state), HeapValue(source))
-    for share in shares where share.mayBeFresh(share.rule.value(inChildState: result)) {
-      share.rule.copy(from: source, to: result)
+    for spot in spots {
+      let value: HeapValue = spot.value(in: result)
+      if spot.share.mayBeFresh(value) || isBlank(value.contents) { spot.copy(from: source, to: result) }
     }
     return result[as: State.self]
   }

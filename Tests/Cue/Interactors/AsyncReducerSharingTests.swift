@@ -54,4 +54,32 @@ struct AsyncReducerSharingTests {
     await store.settle()
     #expect(store.user == "anne" && !store.isBusy)
   }
+
+  private struct Home {
+    var title: String = "home"
+    var form: Model = Model(text: "stale")
+  }
+
+  private struct Account {
+    var user: String = "ann"
+    var home: Home = Home()
+  }
+
+  @Test(arguments: [false, true])
+  func aFieldThatAnAncestorSharesIsKeptToo(showsLoading: Bool) async throws {
+    let gate: ServiceGate<Void, Int> = ServiceGate()
+    let reducer: AsyncReducer<Model, Void> = AsyncReducer(loading: showsLoading ? Model(isLoading: true) : nil) {
+      state, _ in
+      Model(count: try await gate.call(()), text: state.text)
+    }
+    let home: Parent<Home> = Parent { Child(\.form, reducer) }
+    let store = TestStore(state: Account(), interactor: Parent { Child(\.home, home).sharing(\.user, as: \.form.text) })
+    store.store.childStore(\.home, action: Job<Home>.self).childStore(\.form, action: Void.self).start(())
+    await store.settle()
+    #expect(store.user == "ann" && store.home.form.isLoading == showsLoading)
+    store.user = "bob"
+    try gate.answer(with: 7)
+    await store.settle()
+    #expect(store.user == "bob" && store.home.form == Model(count: 7, text: "bob"))
+  }
 }
