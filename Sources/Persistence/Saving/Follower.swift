@@ -28,11 +28,12 @@ final class Follower<Value: Sendable>: Sendable {
   private let isChanged: Atomic<Bool> = Atomic(false)
 
   /// - Parameters:
-  ///   - inherited: What an earlier store had, if this one was made from that.
   ///   - startsChanged: Whether the value that the store has when following begins counts as a change.
+  ///   - endsUnused: Whether the value that it has when it is released is what it was given by an earlier store.
   init<State: Sendable>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration, revisions: Revisions, inherited: Value?,
-    startsChanged: @escaping @Sendable (Value) -> Bool, saveSoon: @escaping @Sendable (Follower, SaveScope) -> Void
+    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration, revisions: Revisions,
+    startsChanged: @escaping @Sendable (Value) -> Bool, endsUnused: @escaping @Sendable (Value) -> Bool,
+    saveSoon: @escaping @Sendable (SaveScope) -> Void
   ) {
     // The key path is applied, and `read` is called, only on the store's executor.
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
@@ -44,31 +45,30 @@ final class Follower<Value: Sendable>: Sendable {
       Broadcast(), StoreClock(timekeeper: engine.timekeeper)
     )
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
-      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { [self] in
-        saveSoon(self, .announcedChanges)
-      }
+      .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
     let isFirst: Locked<Bool> = Locked(true)
     let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] value in
-      guard !isFirst.withLock({ exchange(&$0, with: false) }) || startsChanged(value) else { return }
+      let isStart: Bool = isFirst.withLock { exchange(&$0, with: false) }
+      guard !isStart || startsChanged(value) else { return }
       revisions.latest.add(1, ordering: .relaxed)
-      isChanged.store(true, ordering: .relaxed)
+      isChanged.store(!isStart, ordering: .relaxed)
       changes.send(())
     } onFinish: { [self] _ in
       let last: Snapshot<Value> = read()
-      let isUnused: Bool = inherited.map { Likeness(last.value, $0) == .identical } ?? false
+      let isUnused: Bool = endsUnused(last.value)
       source.withLock { $0 = .ended(last, isUnused: isUnused) }
       lifetime.end()
-      saveSoon(self, .everything)
+      saveSoon(.everything)
     }
     lifetime.onEnd { SubscriptionToken([timers, subscription]).cancel() }
   }
 
   var hasEnded: Bool { source.withLock { if case .ended? = $0 { true } else { false } } }
 
-  /// Whether the store has been released with the value that it inherited.
+  /// Whether the store has been released with the value that an earlier one gave it.
   var hasEndedUnused: Bool { source.withLock { if case .ended(_, isUnused: true)? = $0 { true } else { false } } }
 
-  /// Whether the store has a change that ``handOver()`` has not given to a later one.
+  /// Whether the store has a change that has not been passed on to a later one.
   var hasOwnChange: Bool { isChanged.load(ordering: .relaxed) }
 
   func snapshot() async -> Snapshot<Value>? {
@@ -80,8 +80,10 @@ final class Follower<Value: Sendable>: Sendable {
   }
 
   /// The value that the store has, or ended with, after all that was sent to it. It waits for a background store's turn.
+  ///
+  /// Its changes so far no longer count for ``hasOwnChange``.
   @MainActor
-  func handOver() -> Value? {
+  func valueForSuccessor() -> Value? {
     defer { isChanged.store(false, ordering: .relaxed) }
     switch source.withLock({ $0 }) {
     case .store(let engine, let read) where engine.host.isMainActor:

@@ -82,16 +82,18 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     following keyPath: KeyPath<State, Value>, delay: Duration = .milliseconds(500),
     _ make: (_ restored: Value) throws -> Store<State, Action>
   ) rethrows -> Store<State, Action> {
-    let latest: Value? = stores.current?.handOver()
+    let latest: Value? = valueForNextStore()
     // As after a launch: a spinner or an unsaved field belongs to work that stays with the earlier store.
     let first: Value = latest.map { (try? format.decode(format.encode($0))) ?? $0 } ?? restored
     let store: Store<State, Action> = try make(first)
+    let hasEarlierStore: Bool = latest != nil
     stores.append(
-      makeFollower(keyPath, of: store.engine, delay: delay, inherited: latest.map { _ in first }) { [restored] in
-        latest != nil || Likeness($0, restored) == .different
-      })
+      Follower(
+        keyPath, of: store.engine, delay: delay, revisions: writer.revisions,
+        startsChanged: { [restored] in hasEarlierStore || Likeness($0, restored) == .different },
+        endsUnused: { [format] in hasEarlierStore && format.savesAlike($0, first) }, saveSoon: saveSoon))
     // The earlier store may have had a change waiting.
-    if latest != nil { saveSoon(.announcedChanges) }
+    if hasEarlierStore { saveSoon(.announcedChanges) }
     return store
   }
 
@@ -145,6 +147,7 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   /// A change that is made while it is saving is left out.
   public func close() async throws {
     try await flush()
+    warnIfAChangeIsPassedOver()
     stores.replaceAll(with: nil)
     await writer.close()
   }
@@ -163,7 +166,18 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     return nil
   }
 
+  /// Reading a store's value may show that it has been released unused, and that the one before it counts.
+  @MainActor
+  private func valueForNextStore() -> Value? {
+    while let asked = stores.current {
+      let value: Value? = asked.valueForSuccessor()
+      if stores.current === asked { return value }
+    }
+    return nil
+  }
+
   private func saveSoon(_ scope: SaveScope) {
+    warnIfAChangeIsPassedOver()
     Task.detached { [self] in
       do { try await save(scope) } catch { onError(error) }
     }
@@ -172,30 +186,19 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
   /// Follows a store that the caller has made, perhaps from the wrong value.
   private func follow<State: Sendable>(_ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration) {
     let isFirstStore: Bool = stores.current == nil
-    stores.replaceAll(
-      with: makeFollower(keyPath, of: engine, delay: delay, inherited: nil) { [self] value in
-        guard !isFirstStore else { return differsFromSave(firstValue: value) }
-        warnIfChangesAreUndone(byLaterStoreWith: value)
-        return true
-      })
-  }
-
-  private func makeFollower<State: Sendable>(
-    _ keyPath: KeyPath<State, Value>, of engine: Engine, delay: Duration, inherited: Value?,
-    startsChanged: @escaping @Sendable (Value) -> Bool
-  ) -> Follower<Value> {
-    Follower(
-      keyPath, of: engine, delay: delay, revisions: writer.revisions, inherited: inherited, startsChanged: startsChanged
-    ) { [self] follower, scope in
-      if scope == .announcedChanges { warnIfPassedOver(follower) }
-      saveSoon(scope)
+    let startsChanged: @Sendable (Value) -> Bool = { [self] value in
+      guard !isFirstStore else { return differsFromSave(firstValue: value) }
+      warnIfChangesAreUndone(byLaterStoreWith: value)
+      return true
     }
+    stores.replaceAll(
+      with: Follower(
+        keyPath, of: engine, delay: delay, revisions: writer.revisions, startsChanged: startsChanged,
+        endsUnused: { _ in false }, saveSoon: saveSoon))
   }
 
-  private func warnIfPassedOver(_ follower: Follower<Value>) {
-    guard follower.hasOwnChange, let current = stores.current, current !== follower,
-      !hasWarnedOfUnsavedStore.withLock({ exchange(&$0, with: true) })
-    else { return }
+  private func warnIfAChangeIsPassedOver() {
+    guard stores.hasChangePassedOver, !hasWarnedOfUnsavedStore.withLock({ exchange(&$0, with: true) }) else { return }
     Platform.printError(
       "Cue: a change to a store's \(Value.self) is not saved, because `makeStore(following:)` has made a later store. "
         + "Make the store once, and give that one to every window.")
@@ -238,5 +241,12 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
         PersistenceError(.damaged, "The \(save) save is damaged: \(error). Its bytes are kept in \(place)."))
       return nil
     }
+  }
+}
+
+extension SaveFormat {
+  /// Whether the two differ at most in what is not saved, such as a spinner.
+  fileprivate func savesAlike(_ first: Value, _ second: Value) -> Bool {
+    Likeness(first, second) == .identical || (try? encode(first) == encode(second)) == true
   }
 }

@@ -4,19 +4,25 @@ import CueSupport
 ///
 /// SwiftUI makes such stores whenever it evaluates the initial value of a `@State` again and keeps the first.
 final class Succession<Value: Sendable>: Sendable {
-  /// Oldest first. Only the first may have ended with a value of its own, as none before it can be saved again.
+  /// Oldest first. Those that cannot be saved again stay for as long as their stores do, so that a change is noticed.
   private let followers: Locked<[Follower<Value>]> = Locked([])
 
-  var current: Follower<Value>? {
-    followers.withLock { followers in
-      followers.removeAll(where: \.hasEndedUnused)
-      followers.removeFirst(followers.lastIndex { $0.hasEnded && !$0.hasEndedUnused } ?? 0)
-      return followers.last
-    }
+  /// The one whose store is saved.
+  var current: Follower<Value>? { followers.withLock { $0.last { !$0.hasEndedUnused } } }
+
+  /// Whether an earlier store has a change that the current one lacks.
+  var hasChangePassedOver: Bool {
+    followers.withLock { $0.filter { !$0.hasEndedUnused }.dropLast().contains(where: \.hasOwnChange) }
   }
 
+  /// Also forgets the stores that have gone, except the last that was used: none before it may be saved again.
   func append(_ follower: Follower<Value>) {
-    followers.withLock { $0.append(follower) }
+    followers.withLock { followers in
+      let gone: [Follower<Value>] = followers.filter(\.hasEnded)
+      let lastUsed: Follower<Value>? = gone.last { !$0.hasEndedUnused }
+      followers.removeAll { old in old !== lastUsed && gone.contains { $0 === old } }
+      followers.append(follower)
+    }
   }
 
   /// Stops following the stores so far.

@@ -83,11 +83,26 @@ struct FollowingTests {
     let saved: SavedState<User> = try SavedState(format, in: storage)
     let kept: Store<User, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
     for _ in 0..<count {
-      _ = saved.makeStore(following: \.self) { Store(state: $0) }
+      let spare: Store<User, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
+      #expect(spare.id == kept.id)
       kept.id += 1
     }
     try await saved.close()
     #expect(try SavedState(format, in: storage).restored.id == count)
+  }
+
+  @Test func aStoreThatHasChangedNothingThatIsSavedCountsAsUnused() async throws {
+    struct Screen: Codable {
+      var count: Int = 0
+      @Unsaved var isShown: Bool = false
+    }
+    let format: SaveFormat<Screen> = SaveFormat(default: Screen())
+    let saved: SavedState<Screen> = try SavedState(format, in: storage)
+    let kept: Store<Screen, Never> = saved.makeStore(following: \.self) { Store(state: $0) }
+    saved.makeStore(following: \.self) { Store(state: $0) }.isShown = true
+    kept.count = 1
+    try await saved.close()
+    #expect(try SavedState(format, in: storage).restored.count == 1)
   }
 
   @Test func aLaterStoreThatWasUsedIsSavedThoughItHasGone() async throws {
@@ -133,22 +148,33 @@ struct FollowingTests {
 
     @Test func aChangeToAStoreThatALaterOneHasReplacedIsWarnedOfOnce() async {
       let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
-        try await Self.changeTheFirstOfTwoStores()
+        for changed in [0, 1] {
+          for end in ["waits", "releases", "closes"] { try await Self.change(storeAt: changed, then: end) }
+        }
       }
       let log: String = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
-      #expect(log.split(separator: "\n").count { $0.contains("is not saved") } == 1)
+      let lines: [String] = log.split(separator: "\n").map { $0.contains("is not saved") ? "warning" : String($0) }
+      #expect(lines == ["warning", "waits", "warning", "releases", "warning", "closes", "waits", "releases", "closes"])
     }
 
-    private static func changeTheFirstOfTwoStores() async throws {
+    private static func change(storeAt index: Int, then end: String) async throws {
       let clock: VirtualClock = VirtualClock()
-      let saved: SavedState<Int> = try SavedState(SaveFormat(default: 0), in: MemoryStorage())
-      let stores: [Store<Int, Job<Int>>] = (0..<2).map { _ in
-        saved.makeStore(following: \.self) { Store(state: $0, interactor: Runner(), clock: clock) }
+      let saved: SavedState<User> = try SavedState(SaveFormat(default: User()), in: MemoryStorage())
+      var stores: [Store<User, Job<User>>] = []
+      for id in 1...2 {
+        stores.append(saved.makeStore(following: \.self) { Store(state: $0, interactor: Runner(), clock: clock) })
+        if id == 1 { stores[0].id = id }
       }
       for _ in 0..<2 {
-        await stores[0].dispatch(Job { $0.state += 1 })
-        await clock.advance(by: .seconds(1))
+        stores[index].id += 1
+        if end == "waits" { await clock.advance(by: .seconds(1)) }
       }
+      if end == "releases" {
+        let engine: Engine = stores.removeFirst().engine
+        engine.transaction(readingMail: true) {}
+      }
+      if end == "closes" { try await saved.close() }
+      FileHandle.standardError.write(Data("\(end)\n".utf8))
       try await saved.close()
     }
 
