@@ -34,8 +34,8 @@ final class PendingWork {
   @exclusivity(unchecked) var listenerCount: Int = 0
   /// Who made the write that is being committed. It is noted only while there are listeners.
   @exclusivity(unchecked) var origin: WriteOrigin?
-  /// The node with relatives that has been written inside a change, and not been settled since.
-  @exclusivity(unchecked) var unsettledNode: ObjectIdentifier?
+  /// The nodes with relatives that have been written inside a change, and not been settled since.
+  @exclusivity(unchecked) var unsettledNodes: [ObjectIdentifier] = []
   /// Whether a sweep of the root's state is in the mail.
   var isSweepDue: Bool = false
 }

@@ -58,7 +58,7 @@ extension Runtime {
       Settlement(node: node).run()
       if !exchange(&node.status.awaitsCapture, with: true) { pending.queues.captures.append(node) }
     }
-    pending.unsettledNode = nil
+    if !pending.unsettledNodes.isEmpty { pending.unsettledNodes = [] }
     while let node = pending.queues.captures.popFirst() {
       node.status.awaitsCapture = false
       WriteAnnouncer(node: node).captureValues()

@@ -125,10 +125,10 @@ extension Runtime {
     commitNow()
   }
 
-  /// Notes that the node has been written, or has begun a change, and that the commit of it is held back.
+  /// Notes that the node has been written, or has had a loan set aside, and that the commit of it is held back.
   func noteWriteInsideChange(to node: Node) {
     guard node.family != nil, let pending = existingPending, !pending.queues.commits.isEmpty else { return }
-    pending.unsettledNode = ObjectIdentifier(node)
+    if pending.unsettledNodes.last != ObjectIdentifier(node) { pending.unsettledNodes.append(ObjectIdentifier(node)) }
   }
 
   /// Brings parents and children into agreement, though changes are open. Observers still wait for those to end.
@@ -139,7 +139,9 @@ extension Runtime {
   /// - Parameter node: `nil` for a use that any write could affect.
   @inline(__always)
   func settleInsideChanges(beforeUseOf node: Node?) {
-    guard let unsettled = existingPending?.unsettledNode, unsettled != node.map(ObjectIdentifier.init) else { return }
+    guard existingPending?.unsettledNodes.contains(where: { $0 != node.map(ObjectIdentifier.init) }) == true else {
+      return
+    }
     guard writes.exclusiveCount == 0, drain.canCommit else { return }
     for loan in writes.takeLoans(where: { _ in true }) { loan.setAside() }
     with(.committing) { settleAndCapture(pending) }

@@ -107,6 +107,33 @@ struct WritesInsideAChangeTests {
     #expect([store.items, store.left.items, store.right?.items] == [[1], [1], [1]])
   }
 
+  @Test func oneStoresWritesInItsOwnChangeAreOneWrite() {
+    func writeBothCopies() -> Int {
+      store.count = 1
+      store.left.count = 2
+      store.left.note = "lands"
+      return 7
+    }
+    store.draft?.count = writeBothCopies()
+    #expect([store.count, store.left.count, store.right?.count, store.draft?.count] == [1, 1, 1, 7])
+    #expect(store.left.note == "lands")
+  }
+
+  @Test func writesOfTwoStoresInOneUpdateAreBothSettledBeforeARead() async throws {
+    let right: JobStore<Pane> = try #require(store.childStore(\.right))
+    await store.dispatch(
+      Job { store in
+        store.size?.width = {
+          store.update {
+            $0.count = 5
+            MainActor.assumeIsolated { right.items = [1] }
+          }
+          return MainActor.assumeIsolated { right.count }
+        }()
+      })
+    #expect(store.size?.width == 5)
+  }
+
   private struct Shelf {
     var books: [Int] = [-1]
 
@@ -145,6 +172,7 @@ struct WritesInsideAChangeTests {
     }
     #expect(library.shelves[0]?.books == [1, 2, 3])
     #expect(library.desk.count == 3 && library.desk.items == [1, 2, 3])
+    #expect(town.count == (inAChild ? 3 : 0))
     #expect(bufferOfLastShelf() == buffer, "A snapshot was taken.")
   }
 

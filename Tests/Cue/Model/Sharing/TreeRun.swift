@@ -221,7 +221,9 @@ final class TreeRun {
     async
   {
     let doDirect: @Sendable () -> Void = { [self] in MainActor.assumeIsolated { direct.forEach(performDirectly) } }
+    let hasEnded: Latch = Latch()
     @Sendable nonisolated(nonsending) func value() async -> Int {
+      defer { hasEnded.open() }
       doDirect()
       if !later.isEmpty { await Task { @MainActor in for step in later { await perform(step) } }.value }
       return number
@@ -239,6 +241,8 @@ final class TreeRun {
     case .sheetsRemark: await root.dispatch(Job { $0.sheet?.entry.remark.value = await value() })
     case .remark(let id): await root.dispatch(Job { $0.rows[id: id]?.remark.value = await value() })
     }
+    // The wait for an action ends as soon as that is called off.
+    await hasEnded.wait()
   }
 
   /// Does one of the generator's direct writes through a store, without an action.

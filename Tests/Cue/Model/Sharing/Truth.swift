@@ -155,8 +155,9 @@ struct Truth {
     let writers: [Seat?] = direct.map(\.writer) + (later.isEmpty ? [target.writer] : [])
     guard zip(writers, writers.dropFirst()).allSatisfy({ $0 == nil || $0 != $1 }) else { return false }
     var after: Truth = self
-    guard let value = self[target], direct.allSatisfy({ after.apply($0) }), after.holds == holds else { return false }
-    guard later.allSatisfy({ after.apply($0) }), after[target] ?? value == value else { return false }
+    guard let value = self[target] else { return false }
+    func keepsTheValue(_ step: TreeStep) -> Bool { after.apply(step) && after[target] ?? value == value }
+    guard direct.allSatisfy(keepsTheValue), after.holds == holds, later.allSatisfy(keepsTheValue) else { return false }
     guard case .sheetsRemark = target, let entry = after.shown[.sheet] else { return true }
     return entry.id == shown[.sheet]?.id
   }
