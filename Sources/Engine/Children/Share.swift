@@ -94,7 +94,7 @@ final class Share {
     guard differ(value, agreed), mayHandOver() else { return }
     let old: HeapValue = exchange(&agreed, with: value)
     let isEdit: Bool = exchange(&due, with: .handDown) == .handUpEdit
-    rule.store(forParent(value, from: old), changedFrom: isEdit ? old : nil, inParent: parent)
+    rule.store(keepingOtherShares(value, from: old), changedFrom: isEdit ? old : nil, inParent: parent)
   }
 
   func settle() {
@@ -118,11 +118,13 @@ final class Share {
     let value: HeapValue = rule.value(inChild: child)
     guard differ(value, agreed, isCertain: isCertain) else { return }
     let old: HeapValue = exchange(&agreed, with: value)
-    if mayHandOver() { rule.write(forParent(value, from: old), changedFrom: isEdit ? old : nil, toParent: parent) }
+    if mayHandOver() {
+      rule.write(keepingOtherShares(value, from: old), changedFrom: isEdit ? old : nil, toParent: parent)
+    }
   }
 
-  /// Another of the child's shares may have just handed up a part of the same value, as a list's is of one of its rows.
-  private func forParent(_ value: HeapValue, from old: HeapValue) -> HeapValue {
+  /// A child may share both a list and one of its rows. What the other share has just handed up has to stay.
+  private func keepingOtherShares(_ value: HeapValue, from old: HeapValue) -> HeapValue {
     let overlaps: Bool =
       child.attachment?.shares.contains { $0 !== self && $0.rule.parentRange.overlaps(rule.parentRange) } == true
     return overlaps ? rule.rebase(value, from: old, ontoParent: parent) : value

@@ -22,12 +22,13 @@ struct SharedSpot {
     return spots
   }
 
-  /// `state` is one of the node's, as are both below.
+  /// `state` must be of the node's type of state.
   func value(in state: HeapValue) -> HeapValue {
     guard let offset else { return share.rule.value(inChildState: state) }
     return withExtendedLifetime(state) { HeapValue(copying: state.address + offset, share.rule.layout.operations) }
   }
 
+  /// Both must be of the node's type of state.
   func copy(from source: HeapValue, to state: HeapValue) {
     guard let offset else { return share.rule.copy(from: source, to: state) }
     withExtendedLifetime((source, state)) {
