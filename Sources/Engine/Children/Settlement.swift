@@ -14,7 +14,7 @@ struct Settlement {
       guard settleChildren(of: family) else { return }
       Settlement(node: link.parent).run()
     }
-    for share in attachment.shares { share.settle() }
+    Share.settle(attachment.shares)
   }
 
   /// Returns false if it has written the node, which is then settled again.

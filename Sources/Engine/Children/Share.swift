@@ -97,6 +97,18 @@ final class Share {
     rule.store(keepingOtherShares(value, from: old), changedFrom: isEdit ? old : nil, inParent: parent)
   }
 
+  /// Settles one child's shares. A row goes up before a list that holds it, which is then merged onto it, unless only
+  /// that list has the row yet.
+  static func settle(_ shares: [Share]) {
+    if shares.count > 1 {
+      for share in shares where share.rule.isByID && share.due != .nothing && share.isInParent { share.settle() }
+      for share in shares where !share.rule.isByID { share.settle() }
+    }
+    for share in shares { share.settle() }
+  }
+
+  private var isInParent: Bool { rule.value(inParent: parent, matching: rule.value(inChild: child)) != nil }
+
   func settle() {
     switch exchange(&due, with: .nothing) {
     case .nothing: break
@@ -123,11 +135,11 @@ final class Share {
     }
   }
 
-  /// A child may share both a list and one of its rows. What the other share has just handed up has to stay.
+  /// Another share, of this child or a sibling, may have just handed up a part of the same value, as with a list and one
+  /// of its rows. That has to stay.
   private func keepingOtherShares(_ value: HeapValue, from old: HeapValue) -> HeapValue {
-    let overlaps: Bool =
-      child.attachment?.shares.contains { $0 !== self && $0.rule.parentRange.overlaps(rule.parentRange) } == true
-    return overlaps ? rule.rebase(value, from: old, ontoParent: parent) : value
+    let isWritten: Bool = child.attachment?.presentOrFormerLink?.sharedFields?.isWritten(rule) == true
+    return isWritten ? rule.rebase(value, from: old, ontoParent: parent) : value
   }
 
   /// Counts a round, and reports the first that is past the limit.

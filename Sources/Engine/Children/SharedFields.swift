@@ -45,6 +45,11 @@ final class SharedFields {
     note(range) { _, touch in if case .untouched = touch { .possiblyChanged(before: nil) } else { touch } }
   }
 
+  /// Whether the rule's field of the parent may have a value that has not been handed down.
+  func isWritten(_ rule: any SharingRule) -> Bool {
+    zip(rules, touches).contains { other, touch in if case .untouched = touch { false } else { other === rule } }
+  }
+
   func parentDidChange(_ child: Node, _ extent: ParentWrite.Extent) {
     for share in child.attachment?.shares ?? [] {
       share.noteParentsWrite(extent)

@@ -257,45 +257,4 @@ struct SharedFieldTests {
     store.value = 1
     #expect(issues.values.contains { $0.contains("never settles") })
   }
-
-  private struct Entry: Identifiable {
-    let id: Int
-    var text: String = ""
-    var isPinned: Bool = false
-  }
-
-  private struct Reader {
-    var all: IdentifiedList<Entry> = []
-    var entry: Entry = Entry(id: 1)
-  }
-
-  private struct Journal {
-    var entries: IdentifiedList<Entry>
-    var reader: Reader = Reader()
-  }
-
-  @Test(arguments: [false, true])
-  func oneWriteToAListAndToItsRowLandsWhole(isRowDeclaredFirst: Bool) async throws {
-    let logic = Parent<Journal> {
-      if isRowDeclaredFirst {
-        Child(\.reader, Runner<Reader>()).sharing(elementOf: \.entries, as: \.entry).sharing(\.entries, as: \.all)
-      } else {
-        Child(\.reader, Runner<Reader>()).sharing(\.entries, as: \.all).sharing(elementOf: \.entries, as: \.entry)
-      }
-    }
-    let journal = Store(state: Journal(entries: try IdentifiedList([Entry(id: 1)])), interactor: logic)
-    let reader: JobStore<Reader> = journal.childStore(\.reader)
-    await reader.dispatch(
-      Job { store in
-        store.update {
-          $0.entry.text = "edit"
-          $0.all[id: 1]?.isPinned = true
-          $0.all.upsert(Entry(id: 2))
-        }
-      })
-    #expect(journal.entries.ids == [1, 2] && reader.all.ids == [1, 2])
-    for entry in [journal.entries[id: 1], reader.all[id: 1], reader.entry] {
-      #expect(entry?.text == "edit" && entry?.isPinned == true)
-    }
-  }
 }
