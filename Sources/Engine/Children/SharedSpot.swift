@@ -22,6 +22,21 @@ struct SharedSpot {
     return spots
   }
 
+  /// Whether some share reaches the node's state other than at one of ``all(in:)``: a wider one, one through a setter, or
+  /// that of a sibling.
+  static func isSharedElsewhere(_ node: Node) -> Bool {
+    let known: [Share] = all(in: node).map(\.share)
+    var (inner, bytes): (Node, ByteRange) = (node, node.state.whole)
+    while let link = inner.attachment?.link {
+      (inner, bytes) = (link.parent, link.range(ofChilds: bytes))
+      let upward: [Share] = inner.attachment?.shares.filter { share in !known.contains { $0 === share } } ?? []
+      let downward: [any SharingRule] = inner.links.filter { $0 !== link }.flatMap(\.declaration.sharingRules)
+      let ranges: [ByteRange] = upward.map(\.rule.childRange) + downward.map(\.parentRange)
+      if ranges.contains(where: bytes.overlaps) { return true }
+    }
+    return false
+  }
+
   /// `state` must be of the node's type of state.
   func value(in state: HeapValue) -> HeapValue {
     guard let offset else { return share.rule.value(inChildState: state) }

@@ -19,8 +19,11 @@ extension Engine {
   /// The store or child that this one is in, or was removed from.
   package var parent: Engine? { node.attachment?.presentOrFormerLink.map { Engine($0.parent) } }
 
-  /// `state`, with the fields that this child has from above taken from `source`, which is called only if there are any.
+  /// `state`, with this child's shared fields taken from `source`, which is called only if there are any.
+  ///
+  /// Where it cannot be told which fields those are, all of them count.
   package func replacingSharedFields<State>(of state: State, from source: () -> State) -> State {
+    guard !SharedSpot.isSharedElsewhere(node) else { return source() }
     let spots: [SharedSpot] = SharedSpot.all(in: node)
     guard !spots.isEmpty else { return state }
     let (result, source): (HeapValue, HeapValue) = (HeapValue(state), HeapValue(source()))
@@ -28,7 +31,7 @@ extension Engine {
     return result[as: State.self]
   }
 
-  /// `state`, with each of those fields that it has left blank, or as in a fresh state, taken from `source`.
+  /// `state`, with each field that it has from above and has left blank, or as in a fresh state, taken from `source`.
   package func fillingSharedFields<State>(of state: State, from source: State) -> State {
     let spots: [SharedSpot] = SharedSpot.all(in: node)
     guard !spots.isEmpty else { return state }

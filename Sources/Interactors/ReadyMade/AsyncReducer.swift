@@ -19,7 +19,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   ///   - recover: Turns the last real state and an error into a state. Without it, or on cancellation, the last real
   ///     state comes back and the error leaves the action.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what others have
-  ///     written meanwhile to a field that an ancestor shares with it, unless the reducer has changed the same value.
+  ///     written meanwhile to a shared field, unless the reducer has changed the same value.
   public init(
     loading: State? = nil, recover: (@Sendable (State, any Error) -> State)? = nil,
     reducer: @escaping @Sendable (State, Action) async throws -> State
@@ -34,7 +34,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   ///   - loading: Turns the last real state and the event into what is shown while the reducer runs, or `nil` for nothing.
   ///   - recover: Turns the last real state, the event and its error into a state.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what others have
-  ///     written meanwhile to a field that an ancestor shares with it, unless the reducer has changed the same value.
+  ///     written meanwhile to a shared field, unless the reducer has changed the same value.
   @_disfavoredOverload
   public init(
     loading: (@Sendable (State, Action) -> State?)? = nil,

@@ -82,4 +82,52 @@ struct AsyncReducerSharingTests {
     await store.settle()
     #expect(store.user == "bob" && store.home.form == Model(count: 7, text: "bob"))
   }
+
+  enum Route: CaseIterable {
+    case widerField, setter, sibling
+  }
+
+  private struct Wing {
+    var home: Home = Home()
+    var watched: Model = Model() { didSet { changes += 1 } }
+    var changes: Int = 0
+    var preview: Model = Model()
+  }
+
+  private struct House {
+    var user: String = "ann"
+    var home: Home = Home()
+    var wing: Wing = Wing()
+  }
+
+  @Test(arguments: Route.allCases)
+  func itStandsHoweverTheFieldIsShared(route: Route) async throws {
+    let gate: ServiceGate<Void, Int> = ServiceGate()
+    let reducer: AsyncReducer<Model, Void> = AsyncReducer { state, _ in
+      Model(count: try await gate.call(()), text: state.text)
+    }
+    let path: WritableKeyPath<Wing, Model> & Sendable = route == .setter ? \.watched : \.home.form
+    let wing: Parent<Wing> = Parent {
+      Child(path, reducer)
+      if route == .sibling { Child(\.preview, Runner<Model>()).sharing(\.home.form.text, as: \.text) }
+    }
+    let logic: Parent<House> = Parent {
+      switch route {
+      case .widerField: Child(\.wing, wing).sharing(\.home, as: \.home)
+      case .setter: Child(\.wing, wing).sharing(\.user, as: \.watched.text)
+      case .sibling: Child(\.wing, wing)
+      }
+    }
+    let store = TestStore(state: House(), interactor: logic)
+    store.store.childStore(\.wing, action: Job<Wing>.self).childStore(path, action: Void.self).start(())
+    await store.settle()
+    switch route {
+    case .widerField: store.home.form.text = "bob"
+    case .setter: store.user = "bob"
+    case .sibling: store.wing.preview.text = "bob"
+    }
+    try gate.answer(with: 7)
+    await store.settle()
+    #expect(store.wing[keyPath: path] == Model(count: 7, text: "bob"))
+  }
 }
