@@ -68,7 +68,7 @@ struct ChildLookup {
   /// A child that was never declared is reported.
   private func places(for address: ChildAddress) -> [(link: Link, key: AnyHashable)] {
     // The child that is there may have been replaced inside an open change.
-    parent.runtime.settleInsideChanges(beforeUseOf: nil)
+    EarlySettlement(node: parent).settleBeforeRead(of: parent.state.whole)
     let places: [(link: Link, key: AnyHashable)] = parent.links.compactMap { link in
       guard link.field.keyPath == address.keyPath, link.declaration.actionType == address.actionType else { return nil }
       return link.field.key(for: address.id).map { (link, $0) }

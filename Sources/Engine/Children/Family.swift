@@ -23,6 +23,14 @@ final class Family {
     hasSharedFields = declarations.contains(where: \.hasSharedFields)
   }
 
+  /// Whether these bytes of the node's state hold a child, or a field that is shared in either direction.
+  func hasChildOrSharedField(in range: ByteRange) -> Bool {
+    attachment?.shares.contains { $0.rule.childRange.overlaps(range) } == true
+      || links.contains { link in
+        link.range.overlaps(range) || link.declaration.sharingRules.contains { $0.parentRange.overlaps(range) }
+      }
+  }
+
   /// Notes for the shared fields, on either side of this node, that a descendant has written these bytes.
   /// Returns whether they concern any.
   func noteDescendantsWrite(_ write: FieldWrite) -> Bool {

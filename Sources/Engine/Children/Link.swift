@@ -149,7 +149,8 @@ final class Link {
 
   /// Copies the children in if this one has changed its own id.
   func noticeNewID(of child: Node, _ attachment: Attachment) {
-    guard hasOwnKeys else { return }
+    // An id cannot be read while a field is out on loan. The end of that change has the child settled again.
+    guard hasOwnKeys, !parent.runtime.writes.hasLoan(where: { $0 === child }) else { return }
     // The id may be computed from a stale copy's field.
     child.copyInChildren()
     if !field.isKey(attachment.key, of: child) { parent.copyInChildren(within: range) }
@@ -192,6 +193,7 @@ final class Link {
   /// Brings the children in line with the field, if it was written.
   func reconcile() {
     guard let write = pendingWrite.take() else { return }
+    parent.runtime.makeAvailable(range.offset(by: parent.state.address), keyPath: field.keyPath)
     if write.kind.isAssignment { parent.runtime.pending.origin?.assignsChild = true }
     let journal: Journal? = write.baseline.flatMap { field.changes(since: $0, in: parent) }
     if journal?.isStructural ?? true { tell(idsBeacon) }
@@ -214,6 +216,7 @@ final class Link {
   /// Gives a child the state that its parent has for it. Returns false if that state is gone or is another child's.
   private func handDown(to child: Node, at key: AnyHashable, after write: ParentWrite, journal: Journal?) -> Bool {
     guard let state = state(at: key) else { return false }
+    parent.runtime.makeAvailable(child.state.whole.offset(by: child.state.address), keyPath: field.keyPath)
     switch ChildFate(of: child, given: state, in: field, after: write) {
     case .replaced: return false
     case .unchanged: return true

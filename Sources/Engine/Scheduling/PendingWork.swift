@@ -20,7 +20,7 @@ final class PendingWork {
     var deliveries: Queue<(delivery: Delivery, generation: Int)> = Queue()
     var starts: Queue<(work: Work, generation: Int)> = Queue()
 
-    var hasCommitWork: Bool { !(commits.isEmpty && afterCommit.isEmpty && afterWrite.isEmpty) }
+    var hasCommitWork: Bool { !(commits.isEmpty && captures.isEmpty && afterCommit.isEmpty && afterWrite.isEmpty) }
     var isEmpty: Bool { !hasCommitWork && deliveries.isEmpty && starts.isEmpty }
   }
 

@@ -48,21 +48,26 @@ extension Runtime {
 
   /// No value is captured until every node agrees with its relatives.
   @inline(__always)
-  func settleAndCapture(_ pending: PendingWork) {
+  private func settleAndCapture(_ pending: PendingWork) {
+    settle(pending)
+    while let node = pending.queues.captures.popFirst() {
+      node.status.awaitsCapture = false
+      WriteAnnouncer(node: node).captureValues()
+    }
+    if pending.origin != nil { pending.origin = nil }
+  }
+
+  @inline(__always)
+  func settle(_ pending: PendingWork) {
     pending.commitCount &+= 1
-    defer { if pending.origin != nil { pending.origin = nil } }
     while let node = pending.queues.commits.popFirst() {
       node.status.awaitsCommit = false
-      // A node with no family is a lone root, so no other can be waiting.
+      // A node with no family is a lone root, so no other can be waiting, and this is no early settlement.
       guard node.family != nil else { return WriteAnnouncer(node: node).captureValues() }
       Settlement(node: node).run()
       if !exchange(&node.status.awaitsCapture, with: true) { pending.queues.captures.append(node) }
     }
     if !pending.unsettledNodes.isEmpty { pending.unsettledNodes = [] }
-    while let node = pending.queues.captures.popFirst() {
-      node.status.awaitsCapture = false
-      WriteAnnouncer(node: node).captureValues()
-    }
   }
 
   @inline(__always)

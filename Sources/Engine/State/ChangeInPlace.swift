@@ -57,7 +57,7 @@ extension Engine {
   ) {
     guard let changed = change.copy, let original = change.original else { return change.loan?.end() ?? () }
     if !node.runtime.writes.endChange(change.mark) {
-      merge(changed, from: original, at: keyPath, by: accessor)
+      merge(changed, from: original, since: change.mark, at: keyPath, by: accessor)
     } else if !storePlainly(changed, in: range, by: accessor) {
       store(changed, at: keyPath, storedIn: range, kind: .inPlace, by: accessor)
     }
@@ -65,10 +65,11 @@ extension Engine {
 
   @usableFromInline
   func merge<State, Value>(
-    _ changed: Value, from original: Value, at keyPath: WritableKeyPath<State, Value>, by accessor: Accessor
+    _ changed: Value, from original: Value, since mark: OpenWrites.Mark, at keyPath: WritableKeyPath<State, Value>,
+    by accessor: Accessor
   ) {
     LateChange(node: node, write: FieldWrite(keyPath, storedIn: ByteRange(keyPath), kind: .inPlace), accessor: accessor)
-      .apply(from: original, to: changed, at: keyPath)
+      .apply(from: original, to: changed, at: keyPath, hasWaited: !node.runtime.writes.isStillOpen(mark))
   }
 
 }

@@ -18,9 +18,11 @@ struct LateChange {
   }
 
   /// Merges the change into any key path. A setter runs once, on the merged value.
-  func apply<State, Value>(from original: Value, to changed: Value, at keyPath: WritableKeyPath<State, Value>) {
+  func apply<State, Value>(
+    from original: Value, to changed: Value, at keyPath: WritableKeyPath<State, Value>, hasWaited: Bool
+  ) {
     node.enter {
-      var merge: Merge = Merge()
+      var merge: Merge = Merge(hasWaited: hasWaited)
       let edit: Merge.Edit<Value>? = resolve { (state) throws(MergeConflict) in
         try merge.edit(
           from: original, to: changed, onto: state.assumingMemoryBound(to: State.self).pointee[keyPath: keyPath])

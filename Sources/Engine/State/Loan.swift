@@ -53,7 +53,7 @@ final class Loan {
     let (original, doubts): (HeapValue, Snapshotter.Doubts) = value.snapshot()
     original.operations.copy(from: original.address, to: home)
     phase = .setAside(original: original, doubts)
-    node.runtime.noteWriteInsideChange(to: node)
+    EarlySettlement(node: node).noteWrite()
   }
 
   @usableFromInline
@@ -85,7 +85,7 @@ final class Loan {
     let mustLand: Bool = doubts.contains(.missingContents) && privateCopy == nil
     let writer: Accessor = mustLand ? accessor.run.map { .cleanUp(RunToken($0)) } ?? accessor : accessor
     let didSuspend: Bool = !node.runtime.writes.isStillOpen(mark)
-    var merge: Merge = Merge()
+    var merge: Merge = Merge(hasWaited: didSuspend)
     withExtendedLifetime(original) {
       let late: LateChange = LateChange(node: node, write: write, accessor: writer)
       late.apply(from: original.address, to: value.address, with: &merge)

@@ -90,6 +90,10 @@ struct OpenWrites {
     return takeLoans { _ in true }
   }
 
+  func hasLoan(where isLender: (Node) -> Bool) -> Bool {
+    claims.contains { $0.loan.map { isLender($0.node) } ?? false }
+  }
+
   func isWrittenExclusively(_ addresses: ByteRange) -> Bool {
     exclusiveCount > 0 && claims.contains { $0.loan == nil && $0.addresses.overlaps(addresses) }
   }
@@ -123,28 +127,6 @@ extension Runtime {
     // the child writes in between.
     drain.workWasAdded()
     commitNow()
-  }
-
-  /// Notes that the node has been written, or has had a loan set aside, and that the commit of it is held back.
-  func noteWriteInsideChange(to node: Node) {
-    guard node.family != nil, let pending = existingPending, !pending.queues.commits.isEmpty else { return }
-    if pending.unsettledNodes.last != ObjectIdentifier(node) { pending.unsettledNodes.append(ObjectIdentifier(node)) }
-  }
-
-  /// Brings parents and children into agreement, though changes are open. Observers still wait for those to end.
-  ///
-  /// Otherwise the node would be read, or written, on top of a copy that the commit is going to replace. Its own writes
-  /// wait, like those of one `update`: they may come from a mutating method's closure, where a snapshot of the loan is
-  /// not safe (see `Backup`) and a shared value that is handed into it would clash with the change.
-  /// - Parameter node: `nil` for a use that any write could affect.
-  @inline(__always)
-  func settleInsideChanges(beforeUseOf node: Node?) {
-    guard existingPending?.unsettledNodes.contains(where: { $0 != node.map(ObjectIdentifier.init) }) == true else {
-      return
-    }
-    guard writes.exclusiveCount == 0, drain.canCommit else { return }
-    for loan in writes.takeLoans(where: { _ in true }) { loan.setAside() }
-    with(.committing) { settleAndCapture(pending) }
   }
 
   /// Sees to it that the open changes are set aside if they suspend, before anything can resume them.

@@ -36,7 +36,7 @@ struct StateAccess {
   /// It calls no observer and starts no action, other than to report a late handle, so a view's body may use it.
   @usableFromInline
   func prepareRead(_ range: ByteRange, of keyPath: AnyKeyPath?, by run: Run?) -> UnsafeMutableRawPointer {
-    node.runtime.settleInsideChanges(beforeUseOf: node)
+    EarlySettlement(node: node).settleBeforeRead(of: range)
     return prepareReadAsItIs(range, of: keyPath, by: run)
   }
 
@@ -75,9 +75,7 @@ struct StateAccess {
     let target: Target = Target(address: copy?.address ?? node.state.address, privateCopy: copy)
     if runtime.writes.isOpen {
       runtime.writes.noteWrite()
-      // Another node's state may be a copy of this one's, or hold one.
-      for loan in runtime.writes.takeLoans(where: { $0.loan?.node !== node }) { loan.setAside() }
-      runtime.settleInsideChanges(beforeUseOf: node)
+      EarlySettlement(node: node).settleBeforeWrite(to: write.range)
       runtime.makeAvailable(write.range.offset(by: target.address), keyPath: write.keyPath)
     }
     if copy == nil {
@@ -85,7 +83,7 @@ struct StateAccess {
       if write.kind == .inPlace, node.family != nil, !accessor.isRelative {
         AncestorCopies(child: node).letGoOfCollections(changedBy: write)
       }
-      if runtime.writes.hasOpenChanges { runtime.noteWriteInsideChange(to: node) }
+      if runtime.writes.hasOpenChanges { EarlySettlement(node: node).noteWrite() }
     } else if runtime.isRecording, let run = accessor.run {
       Recorder(node: node).recordFenced("write to \(write.keyPath.map { "\($0)" } ?? "the state")", by: run)
     }

@@ -32,7 +32,13 @@ package struct Merge {
   package internal(set) var changesDictionaryInArray: Bool = false
   var arrayDepth: Int = 0
 
-  package init() {}
+  private let hasWaited: Bool
+
+  /// A change that has not waited may be any mutation, not only a chain's write of one value, and what it meets was
+  /// written from inside it. So it is also carried into an enum or a rearranged collection, if the order does not matter.
+  package init(hasWaited: Bool) {
+    self.hasWaited = hasWaited
+  }
 
   /// What to do to the current value; `nil` for nothing.
   package mutating func edit(_ versions: Versions, _ layout: ValueLayout) throws(MergeConflict) -> RawEdit? {
@@ -74,10 +80,23 @@ package struct Merge {
 
   private func replacement(_ versions: Versions, _ layout: ValueLayout) throws(MergeConflict) -> RawEdit? {
     guard layout.likeness(at: versions.base, versions.changed) != .identical else { return nil }
-    // Even the same new value on both sides is a conflict: it may be two increments.
-    guard layout.likeness(at: versions.base, versions.current) == .identical else { throw MergeConflict() }
-    let value: HeapValue = HeapValue(copying: versions.changed, layout.operations)
+    let isUntouched: Bool = layout.likeness(at: versions.base, versions.current) == .identical
+    let value: HeapValue =
+      isUntouched ? HeapValue(copying: versions.changed, layout.operations) : try bothChanges(versions, layout)
     return { address in withExtendedLifetime(value) { layout.operations.assign(from: value.address, to: address) } }
+  }
+
+  private func bothChanges(_ versions: Versions, _ layout: ValueLayout) throws(MergeConflict) -> HeapValue {
+    // Even the same new value on both sides is a conflict: it may be two increments.
+    guard !hasWaited, layout.likeness(at: versions.changed, versions.current) != .identical else {
+      throw MergeConflict()
+    }
+    let changeLast: HeapValue = HeapValue(copying: versions.current, layout.operations)
+    let changeFirst: HeapValue = HeapValue(copying: versions.changed, layout.operations)
+    Rebase.apply(from: versions.base, to: versions.changed, onto: changeLast.address, layout)
+    Rebase.apply(from: versions.base, to: versions.current, onto: changeFirst.address, layout)
+    guard layout.likeness(of: changeLast, to: changeFirst) == .identical else { throw MergeConflict() }
+    return changeLast
   }
 
   private static func typed<Value>(

@@ -51,7 +51,7 @@ package enum Rebase {
   }
 
   /// All three addresses hold values of the layout's type.
-  private static func apply(
+  static func apply(
     from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer,
     _ layout: ValueLayout
   ) {

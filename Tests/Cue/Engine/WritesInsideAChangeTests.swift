@@ -107,16 +107,16 @@ struct WritesInsideAChangeTests {
     #expect([store.items, store.left.items, store.right?.items] == [[1], [1], [1]])
   }
 
-  @Test func oneStoresWritesInItsOwnChangeAreOneWrite() {
-    func writeBothCopies() -> Int {
-      store.count = 1
-      store.left.count = 2
-      store.left.note = "lands"
-      return 7
+  @Test func oneStoresWritesInItsOwnChangeAreSettledOneByOne() {
+    func countThroughEachCopy() -> Int {
+      store.count += 1
+      store.left.count += 1
+      store.right?.count += 1
+      store.right = nil
+      return store.count
     }
-    store.draft?.count = writeBothCopies()
-    #expect([store.count, store.left.count, store.right?.count, store.draft?.count] == [1, 1, 1, 7])
-    #expect(store.left.note == "lands")
+    store.draft?.count = countThroughEachCopy()
+    #expect([store.count, store.left.count, store.draft?.count] == [3, 3, 3])
   }
 
   @Test func writesOfTwoStoresInOneUpdateAreBothSettledBeforeARead() async throws {
@@ -165,8 +165,9 @@ struct WritesInsideAChangeTests {
     }
     library.shelves[299]?.books.append(0)
     let buffer = bufferOfLastShelf()
+    let desk: JobStore<Pane> = library.childStore(\.desk)
     library.shelves[0]?.restock {
-      library.count += 1
+      if library.count == 1 { desk.count += 1 } else { library.count += 1 }
       library.desk.items.append(library.count)
       return library.count
     }
@@ -179,6 +180,7 @@ struct WritesInsideAChangeTests {
   private struct Todo: Identifiable {
     let id: Int
     var score: Int = 0
+    var rank: Int = 0
   }
 
   private struct Board {
@@ -200,5 +202,32 @@ struct WritesInsideAChangeTests {
       })
     #expect(board.todos.ids == [3])
     #expect([board.score, board.todos[id: 3]?.score, rows.last?.score] == [2, 2, 2])
+  }
+
+  private enum Sheet {
+    case none
+    case counter(Todo)
+
+    var counter: Todo? {
+      get { if case .counter(let todo) = self { todo } else { nil } }
+      set { self = newValue.map(Sheet.counter) ?? .none }
+    }
+  }
+
+  private struct Desk {
+    var score: Int = 0
+    var sheet: Sheet = .counter(Todo(id: 1))
+  }
+
+  @Test func aRightSideMayWriteAFieldThatTheEnumItChangesShares() throws {
+    let logic = Parent<Desk> { Child(\.sheet, case: Sheet.counter, Runner<Todo>()).sharing(\.score, as: \.score) }
+    let desk = Store(state: Desk(), interactor: logic)
+    let sheet: JobStore<Todo> = try #require(desk.childStore(\.sheet, case: Sheet.counter))
+    func nextScore() -> Int {
+      desk.score += 1
+      return desk.score
+    }
+    desk.sheet.counter?.rank = nextScore()
+    #expect([desk.score, sheet.score, sheet.rank] == [1, 1, 1])
   }
 }

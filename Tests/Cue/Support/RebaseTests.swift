@@ -21,7 +21,7 @@ struct RebaseTests {
     #expect(Rebase.value(from: 5..<9, to: 7..<9, onto: 1..<3) == 7..<9)
     let ids: [UUID] = [(0, 0), (1, 0), (2, 2)].map { UUID(uuid: ($0, $1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)) }
     #expect(Rebase.value(from: ids[0], to: ids[1], onto: ids[2]) == ids[1])
-    var merge: Merge = Merge()
+    var merge: Merge = Merge(hasWaited: true)
     #expect(throws: MergeConflict.self) { try merge.edit(from: 1..<9, to: 7..<9, onto: 1..<3) }
   }
 

@@ -33,7 +33,7 @@ struct ValueTests {
   private func long(_ end: String = "") -> String { String(repeating: "x", count: 40) + end }
 
   private func merged<Value>(base: Value, changed: Value, current: Value) -> Value? {
-    var (merge, result) = (Merge(), current)
+    var (merge, result) = (Merge(hasWaited: true), current)
     do { try merge.edit(from: base, to: changed, onto: current)?(&result) } catch { return nil }
     return result
   }

@@ -70,17 +70,6 @@ enum TreeStep: Sendable {
   case rowChangesID(Int, to: Int, thenSets: Int)
   /// The chain's right side does some steps itself, and waits for the others if there are any.
   case chain(ChainTarget, Int, does: [TreeStep], waitsFor: [TreeStep])
-
-  /// Whose store makes a direct write; `nil` for a row's.
-  var writer: Seat? {
-    switch self {
-    case .act(let seat, _), .formSetsValue(let seat, _, _): seat
-    case .present(.leftPopup, _), .remove(.leftPopup): .left
-    case .present(.rightPopup, _), .remove(.rightPopup): .right
-    case .setValue(_, _, .row), .setValue(_, _, .rowsChild): nil
-    default: .root
-    }
-  }
 }
 
 /// Draws on few ids and values, so that steps meet each other. No account is the one that a child is born with,

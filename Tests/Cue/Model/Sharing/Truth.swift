@@ -149,11 +149,8 @@ struct Truth {
   }
 
   /// No step may change the chain's own value, which is a conflict, or replace the entry that holds it. A clean-up waits
-  /// for the right side to end or to suspend, so none may be due in it. One store's writes there count as one write, so
-  /// no two in a row are the same store's.
+  /// for the right side to end or to suspend, so none may be due in it.
   private func allowsChain(to target: ChainTarget, doing direct: [TreeStep], waitingFor later: [TreeStep]) -> Bool {
-    let writers: [Seat?] = direct.map(\.writer) + (later.isEmpty ? [target.writer] : [])
-    guard zip(writers, writers.dropFirst()).allSatisfy({ $0 == nil || $0 != $1 }) else { return false }
     var after: Truth = self
     guard let value = self[target] else { return false }
     func keepsTheValue(_ step: TreeStep) -> Bool { after.apply(step) && after[target] ?? value == value }
