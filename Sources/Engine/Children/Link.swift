@@ -150,7 +150,7 @@ final class Link {
   /// Copies the children in if this one has changed its own id.
   func noticeNewID(of child: Node, _ attachment: Attachment) {
     // An id cannot be read while a field is out on loan. The end of that change has the child settled again.
-    guard hasOwnKeys, !parent.runtime.writes.hasLoan(where: { $0 === child }) else { return }
+    guard hasOwnKeys, !parent.runtime.writes.loans.contains(where: { $0.node === child }) else { return }
     // The id may be computed from a stale copy's field.
     child.copyInChildren()
     if !field.isKey(attachment.key, of: child) { parent.copyInChildren(within: range) }

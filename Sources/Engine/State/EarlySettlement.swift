@@ -19,12 +19,18 @@ struct EarlySettlement {
   /// A change that has only begun has done nothing that a read could miss.
   @inline(__always)
   func settleBeforeRead(of range: ByteRange) {
-    if runtime.existingPending?.unsettledNodes.isEmpty == false && isAffected(range) { settle() }
+    if runtime.existingPending?.unsettledNodes.isEmpty == false && canSettle && isAffected(range) { settle() }
   }
 
   func settleBeforeWrite(to range: ByteRange) {
-    if waitingCommits != nil && (runtime.writes.hasLoan(where: { $0 !== node }) || isAffected(range)) { settle() }
+    guard node.family != nil, canSettle else { return }
+    let others: [Loan] = runtime.writes.loans.filter { $0.node !== node }
+    // An ancestor's copy must take in what a child's change has done so far, before it is written and handed down.
+    for loan in others where loan.node.attachment != nil { loan.announceProgress() }
+    if waitingCommits != nil && (!others.isEmpty || isAffected(range)) { settle() }
   }
+
+  private var canSettle: Bool { runtime.writes.exclusiveCount == 0 && runtime.drain.canCommit }
 
   private var waitingCommits: PendingWork? {
     guard node.family != nil, let pending = runtime.existingPending, !pending.queues.commits.isEmpty else { return nil }
@@ -38,7 +44,6 @@ struct EarlySettlement {
   }
 
   private func settle() {
-    guard runtime.writes.exclusiveCount == 0, runtime.drain.canCommit else { return }
     runtime.with(.committing) { runtime.settle(runtime.pending) }
   }
 }

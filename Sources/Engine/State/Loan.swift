@@ -70,10 +70,11 @@ final class Loan {
   private func moveBack() {
     node.runtime.writes.remove(self)
     value.move(to: home)
-    announceEnd()
+    announceProgress()
   }
 
-  private func announceEnd() {
+  /// Announces the field as written, with whatever the change has done to it by now.
+  func announceProgress() {
     guard privateCopy == nil else { return }
     var done: FieldWrite = write
     done.stage = .done
@@ -90,7 +91,7 @@ final class Loan {
       let late: LateChange = LateChange(node: node, write: write, accessor: writer)
       late.apply(from: original.address, to: value.address, with: &merge)
       // The snapshot may hold some or all of the change, which the merge then does not write.
-      guard didSuspend else { return announceEnd() }
+      guard didSuspend else { return announceProgress() }
       // A change that cannot be seen may have gone through storage that the state shares.
       let isUnseen: Bool =
         doubts.contains(.hiddenStorage) && value.layout.likeness(at: original.address, value.address) == .identical

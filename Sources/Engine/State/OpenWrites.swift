@@ -90,9 +90,8 @@ struct OpenWrites {
     return takeLoans { _ in true }
   }
 
-  func hasLoan(where isLender: (Node) -> Bool) -> Bool {
-    claims.contains { $0.loan.map { isLender($0.node) } ?? false }
-  }
+  /// The loans that have not been set aside.
+  var loans: [Loan] { claims.compactMap(\.loan) }
 
   func isWrittenExclusively(_ addresses: ByteRange) -> Bool {
     exclusiveCount > 0 && claims.contains { $0.loan == nil && $0.addresses.overlaps(addresses) }

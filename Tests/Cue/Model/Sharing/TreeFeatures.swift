@@ -24,44 +24,54 @@ struct TreeEntry: Identifiable, Equatable {
   var value: Int = 0
   var remark: Remark = Remark()
   var ballast: [Int] = fullBallast
+  var scrap: [Int] = []
 
   var contents: [Int] { ballast.isEmpty ? [] : [id, value, remark.value] }
 
   static func == (lhs: TreeEntry, rhs: TreeEntry) -> Bool { lhs.id == rhs.id }
 }
 
-/// A state with the shared account and a number of its own.
+/// A state with the shared account, and a number and an array of its own.
 ///
 /// Each type spells out its key paths, since one that is formed through a protocol is not a stored field's.
 protocol AccountHolder: Sendable {
   typealias Path<Value> = WritableKeyPath<Self, Value> & Sendable
 
-  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>) { get }
+  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>, scrap: Path<[Int]>) { get }
   var user: TreeAccount { get set }
   var own: Int { get set }
 }
 
 struct Twig: AccountHolder, Equatable {
-  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>) { (\.user, \.user.name, \.own) }
+  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>, scrap: Path<[Int]>) {
+    (\.user, \.user.name, \.own, \.scrap)
+  }
 
   var user: TreeAccount = TreeAccount()
   var own: Int = 0
+  var scrap: [Int] = []
 }
 
 struct Bough: AccountHolder, Equatable {
-  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>) { (\.user, \.user.name, \.own) }
+  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>, scrap: Path<[Int]>) {
+    (\.user, \.user.name, \.own, \.scrap)
+  }
 
   var user: TreeAccount = TreeAccount()
   var own: Int = 0
+  var scrap: [Int] = []
   var inner: Twig = Twig()
   var popup: Twig?
 }
 
 struct EntryForm: AccountHolder, Equatable {
-  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>) { (\.user, \.user.name, \.own) }
+  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>, scrap: Path<[Int]>) {
+    (\.user, \.user.name, \.own, \.scrap)
+  }
 
   var user: TreeAccount = TreeAccount()
   var own: Int = 0
+  var scrap: [Int] = []
   var entry: TreeEntry
 }
 
@@ -79,10 +89,13 @@ enum EntryPage: Equatable {
 }
 
 struct Trunk: AccountHolder {
-  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>) { (\.user, \.user.name, \.own) }
+  static var paths: (user: Path<TreeAccount>, name: Path<String>, own: Path<Int>, scrap: Path<[Int]>) {
+    (\.user, \.user.name, \.own, \.scrap)
+  }
 
   var user: TreeAccount = TreeAccount(id: 1, name: "root")
   var own: Int = 0
+  var scrap: [Int] = []
   var left: Bough = Bough()
   var right: Bough?
   var twin: Twig = Twig()

@@ -214,7 +214,30 @@ final class TreeRun {
       }
     case .chain(let target, let value, let does, let waitsFor):
       await assign(value, to: target, doing: does, waitingFor: waitsFor)
+    case .method(let seat, let does):
+      switch seat {
+      case .root: refill(Trunk.paths.scrap, of: root, doing: does)
+      case .left, .right: refill(Bough.paths.scrap, of: bough(seat), doing: does)
+      case .sheet: refill(EntryForm.paths.scrap, of: form(seat), doing: does)
+      default: refill(Twig.paths.scrap, of: twig(seat), doing: does)
+      }
+    case .rowsMethod(let id, let does): refill(\.scrap, of: row(id), doing: does)
     }
+  }
+
+  /// Whatever reads the field's place in the state meanwhile finds a freed buffer, which a sanitizer reports.
+  private func refill<State>(
+    _ path: WritableKeyPath<State, [Int]> & Sendable, of store: JobStore<State>?, doing steps: [TreeStep]
+  ) {
+    guard let store else { return faults.add("A child has no store.") }
+    func refill(_ scrap: inout [Int]) {
+      scrap = []
+      steps.forEach(performDirectly)
+      scrap = Array(1...3)
+    }
+    store[dynamicMember: path] = Array(4...5)
+    refill(&store[dynamicMember: path])
+    if store[dynamicMember: path] != [1, 2, 3] && !store.engine.isClosed { faults.add("A method's change was lost.") }
   }
 
   private func assign(_ number: Int, to target: ChainTarget, doing direct: [TreeStep], waitingFor later: [TreeStep])

@@ -70,6 +70,9 @@ enum TreeStep: Sendable {
   case rowChangesID(Int, to: Int, thenSets: Int)
   /// The chain's right side does some steps itself, and waits for the others if there are any.
   case chain(ChainTarget, Int, does: [TreeStep], waitsFor: [TreeStep])
+  /// A mutating method of a seat's or a row's own array does these steps, after it has freed the buffer.
+  case method(of: Seat, does: [TreeStep])
+  case rowsMethod(row: Int, does: [TreeStep])
 }
 
 /// Draws on few ids and values, so that steps meet each other. No account is the one that a child is born with,
@@ -156,6 +159,11 @@ struct TreeStepGenerator {
     ])
     var truth: Truth = truth
     let does: [TreeStep] = steps(random.below(4), after: &truth) { generator, _ in generator.directWrite() }
+    if random.below(3) == 0 {
+      return pick([
+        .method(of: pick(Self.kin + [.root, .sheet]), does: does), .rowsMethod(row: random.below(5), does: does),
+      ])
+    }
     let waitsFor: [TreeStep] = steps(pick([0, 0, 1, 3]), after: &truth) { generator, truth in
       generator.random.below(6) == 0 ? generator.chain(after: truth) : generator.step(rowShare: 5)
     }

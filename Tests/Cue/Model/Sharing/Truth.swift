@@ -119,6 +119,7 @@ struct Truth {
     case .delete(let row, _): rows.removeAll { $0.id == row }
     case .deleteAt(let offsets): rows = rows.indices.filter { !offsets.contains($0) }.map { rows[$0] }
     case .rowChangesID(let row, let id, let value): edit(row: row) { ($0.id, $0.value) = (id, value) }
+    case .method(_, let does), .rowsMethod(_, let does): for step in does { _ = apply(step) }
     case .chain(let target, let value, let does, let waitsFor):
       let life: Int? = lives[target.writer]
       for step in does + waitsFor { _ = apply(step) }
@@ -144,6 +145,8 @@ struct Truth {
     case .append(let ids): !ids.contains(where: has)
     case .deleteAt(let offsets): offsets.allSatisfy(rows.indices.contains)
     case .rowChangesID(let row, let id, _): has(row) && !has(id)
+    case .method(let seat, let does): owns[seat] != nil && allowsDirectly(does)
+    case .rowsMethod(let row, let does): has(row) && allowsDirectly(does)
     case .chain(let target, _, let does, let waitsFor): allowsChain(to: target, doing: does, waitingFor: waitsFor)
     }
   }
@@ -157,6 +160,11 @@ struct Truth {
     guard direct.allSatisfy(keepsTheValue), after.holds == holds, later.allSatisfy(keepsTheValue) else { return false }
     guard case .sheetsRemark = target, let entry = after.shown[.sheet] else { return true }
     return entry.id == shown[.sheet]?.id
+  }
+
+  private func allowsDirectly(_ steps: [TreeStep]) -> Bool {
+    var after: Truth = self
+    return steps.allSatisfy { after.apply($0) } && after.holds == holds
   }
 
   private subscript(target: ChainTarget) -> Int? {
