@@ -221,10 +221,20 @@ final class Link {
     case .replaced: return false
     case .unchanged: return true
     case .changed(let kind):
+      let extent: ParentWrite.Extent = write.extent(forChildAt: key, in: field, journal: journal)
+      if extent != .edit && showsAnotherRow(child, given: state) { return false }
       StateAccess(node: child).assign(state, kind: kind, by: .parent)
-      sharedFields?.parentDidChange(child, write.extent(forChildAt: key, in: field, journal: journal))
+      sharedFields?.parentDidChange(child, extent)
       return true
     }
+  }
+
+  /// A state without an id is known by the row that it shares, which work that is meant for another must not reach.
+  private func showsAnotherRow(_ child: Node, given state: HeapValue) -> Bool {
+    field.childLayout.identifiable == nil
+      && declaration.sharingRules.contains { rule in
+        rule.isByID && !rule.layout.haveSameID(rule.value(inChild: child), rule.value(inChildState: state))
+      }
   }
 
   private func state(at key: AnyHashable) -> HeapValue? {

@@ -65,10 +65,24 @@ struct SharedRowTests {
     }
   }
 
-  @Test func aParentThatShowsAnotherRowDoesNotOverwriteIt() {
+  @Test func aParentThatShowsAnotherRowDoesNotOverwriteItAndNorDoesOldWork() async throws {
+    let (answer, isWritten) = (Latch(), [Latch(), Latch()])
+    for (old, isWritten) in zip([sheet, screen], isWritten) {
+      old.start(
+        Job { store in
+          await answer.wait()
+          store.note.text = "for the first"
+          isWritten.open()
+        })
+    }
     root.start(Job { $0.update { $0.sheet = Reader(note: Note(id: 2)) } })
     root.path[id: root.path.ids[0]] = .reader(Reader(note: Note(id: 2, text: "stale")))
-    #expect(root.notes.map(\.text) == ["one", "two"] && sheet.note.text == "two" && screen.note.text == "two")
+    answer.open()
+    for latch in isWritten { await latch.wait() }
+    #expect(root.notes.map(\.text) == ["one", "two"])
+    let newSheet: JobStore<Reader> = try #require(root.childStore(\.sheet))
+    let newScreen: JobStore<Reader> = try #require(root.childStore(\.path, id: root.path.ids[0], case: Page.reader))
+    #expect(newSheet.note.text == "two" && newScreen.note.text == "two")
   }
 
   @Test func aScreenOutlivesItsRowAndDoesNotBringItBack() {
