@@ -231,7 +231,7 @@ final class Link {
 
   /// A state without an id is known by the row that it shares, which work that is meant for another must not reach.
   private func showsAnotherRow(_ child: Node, given state: HeapValue) -> Bool {
-    field.childLayout.identifiable == nil
+    field.childLayout.identifiable == nil && !field.isPermanent
       && declaration.sharingRules.contains { rule in
         rule.isByID && !rule.layout.haveSameID(rule.value(inChild: child), rule.value(inChildState: state))
       }

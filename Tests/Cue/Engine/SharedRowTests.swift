@@ -17,6 +17,7 @@ private enum Page {
 
 private struct Notebook {
   var notes = IdentifiedList([Note(id: 1, text: "one"), Note(id: 2, text: "two")]) { first, _ in first }
+  var pane: Reader = Reader(note: Note(id: 1))
   var sheet: Reader? = Reader(note: Note(id: 1))
   var path: ScreenStack<Page> = [.reader(Reader(note: Note(id: 1)))]
 }
@@ -28,6 +29,7 @@ struct SharedRowTests {
     state: Notebook(),
     interactor: Parent<Notebook> {
       Child(\.notes, Runner<Note>())
+      Child(\.pane, Runner<Reader>()).sharing(elementOf: \.notes, as: \.note)
       Child(\.sheet, Runner<Reader>()).sharing(elementOf: \.notes, as: \.note)
       Child(\.path, case: Page.reader, Runner()).sharing(elementOf: \.notes, as: \.note)
     })
@@ -83,6 +85,13 @@ struct SharedRowTests {
     let newSheet: JobStore<Reader> = try #require(root.childStore(\.sheet))
     let newScreen: JobStore<Reader> = try #require(root.childStore(\.path, id: root.path.ids[0], case: Page.reader))
     #expect(newSheet.note.text == "two" && newScreen.note.text == "two")
+  }
+
+  @Test func aChildInAPlainFieldStaysWhenItIsGivenAnotherRow() {
+    let pane: JobStore<Reader> = root.childStore(\.pane)
+    root.pane = Reader(note: Note(id: 2))
+    pane.note.text += "!"
+    #expect(root.notes.map(\.text) == ["one", "two!"])
   }
 
   @Test func aScreenOutlivesItsRowAndDoesNotBringItBack() {
