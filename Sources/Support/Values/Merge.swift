@@ -35,7 +35,7 @@ package struct Merge {
   private let hasWaited: Bool
 
   /// A change that has not waited may be any mutation, not only a chain's write of one value, and what it meets was
-  /// written from inside it. So it is also carried into an enum or a rearranged collection, if the order does not matter.
+  /// written from inside it. So it is also carried into an enum or a rearranged collection, beside what that write did.
   package init(hasWaited: Bool) {
     self.hasWaited = hasWaited
   }
@@ -87,16 +87,16 @@ package struct Merge {
   }
 
   private func bothChanges(_ versions: Versions, _ layout: ValueLayout) throws(MergeConflict) -> HeapValue {
-    // Even the same new value on both sides is a conflict: it may be two increments.
-    guard !hasWaited, layout.likeness(at: versions.changed, versions.current) != .identical else {
-      throw MergeConflict()
-    }
-    let changeLast: HeapValue = HeapValue(copying: versions.current, layout.operations)
-    let changeFirst: HeapValue = HeapValue(copying: versions.changed, layout.operations)
-    Rebase.apply(from: versions.base, to: versions.changed, onto: changeLast.address, layout)
-    Rebase.apply(from: versions.base, to: versions.current, onto: changeFirst.address, layout)
-    guard layout.likeness(of: changeLast, to: changeFirst) == .identical else { throw MergeConflict() }
-    return changeLast
+    guard !hasWaited else { throw MergeConflict() }
+    let both: HeapValue = HeapValue(copying: versions.current, layout.operations)
+    Rebase.apply(from: versions.base, to: versions.changed, onto: both.address, layout)
+    // Taking the other write back must leave just this change. It does not if both wrote one value, even with the same
+    // result, as two increments do.
+    let rest: HeapValue = HeapValue(copying: both.address, layout.operations)
+    Rebase.apply(from: versions.current, to: versions.base, onto: rest.address, layout)
+    let likeness: Likeness = withExtendedLifetime(rest) { layout.likeness(at: rest.address, versions.changed) }
+    guard likeness == .identical else { throw MergeConflict() }
+    return both
   }
 
   private static func typed<Value>(
