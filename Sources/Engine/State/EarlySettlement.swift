@@ -1,6 +1,6 @@
 import CueObservation
 
-/// Brings parents and children into agreement while a change is open, and so holds the commit back.
+/// Brings parents and children into agreement while an open change holds the commit back.
 ///
 /// Otherwise a node would be read, or written, on top of a copy that the commit is going to replace. The use may come from
 /// a mutating method's closure, where a snapshot of the loan is not always safe (see `Backup`). So nothing is settled
@@ -11,12 +11,12 @@ struct EarlySettlement {
   private var runtime: Runtime { node.runtime }
 
   /// Notes that the node has been written, or has had a loan set aside, and that its relatives have yet to hear of it.
-  func noteWrite() {
+  func markUnsettled() {
     guard let pending = waitingCommits, pending.unsettledNodes.last != ObjectIdentifier(node) else { return }
     pending.unsettledNodes.append(ObjectIdentifier(node))
   }
 
-  /// A change that has only begun has done nothing that a read could miss.
+  /// Settles if a write inside the open change may affect these bytes. A change that has only begun does not count.
   @inline(__always)
   func settleBeforeRead(of range: ByteRange) {
     if runtime.existingPending?.unsettledNodes.isEmpty == false && canSettle && isAffected(range) { settle() }

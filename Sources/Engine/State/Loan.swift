@@ -53,7 +53,7 @@ final class Loan {
     let (original, doubts): (HeapValue, Snapshotter.Doubts) = value.snapshot()
     original.operations.copy(from: original.address, to: home)
     phase = .setAside(original: original, doubts)
-    EarlySettlement(node: node).noteWrite()
+    EarlySettlement(node: node).markUnsettled()
   }
 
   @usableFromInline
@@ -64,6 +64,7 @@ final class Loan {
       case .setAside(let original, let doubts): merge(from: original, doubts)
       }
       node.runtime.writes.endChange(mark)
+      if node.runtime.writes.hasOpenChanges { EarlySettlement(node: node).markUnsettled() }
     }
   }
 
@@ -85,13 +86,13 @@ final class Loan {
     // What the snapshot lacks is only in the changed value, so that has to land even if the run has been called off.
     let mustLand: Bool = doubts.contains(.missingContents) && privateCopy == nil
     let writer: Accessor = mustLand ? accessor.run.map { .cleanUp(RunToken($0)) } ?? accessor : accessor
-    let didSuspend: Bool = !node.runtime.writes.isStillOpen(mark)
-    var merge: Merge = Merge(hasWaited: didSuspend)
+    let hasWaited: Bool = !node.runtime.writes.isStillOpen(mark)
+    var merge: Merge = Merge(hasWaited: hasWaited)
     withExtendedLifetime(original) {
       let late: LateChange = LateChange(node: node, write: write, accessor: writer)
       late.apply(from: original.address, to: value.address, with: &merge)
       // The snapshot may hold some or all of the change, which the merge then does not write.
-      guard didSuspend else { return announceProgress() }
+      guard hasWaited else { return announceProgress() }
       // A change that cannot be seen may have gone through storage that the state shares.
       let isUnseen: Bool =
         doubts.contains(.hiddenStorage) && value.layout.likeness(at: original.address, value.address) == .identical

@@ -83,7 +83,7 @@ struct StateAccess {
       if write.kind == .inPlace, node.family != nil, !accessor.isRelative {
         AncestorCopies(child: node).letGoOfCollections(changedBy: write)
       }
-      if runtime.writes.hasOpenChanges { EarlySettlement(node: node).noteWrite() }
+      if runtime.writes.hasOpenChanges { EarlySettlement(node: node).markUnsettled() }
     } else if runtime.isRecording, let run = accessor.run {
       Recorder(node: node).recordFenced("write to \(write.keyPath.map { "\($0)" } ?? "the state")", by: run)
     }

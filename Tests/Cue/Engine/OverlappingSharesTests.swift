@@ -29,7 +29,8 @@ struct OverlappingSharesTests {
   }
 
   private func expectEntries(
-    _ expected: [String], isRowFirst: Bool, after change: @escaping @Sendable (inout Reader) -> Void
+    _ expected: [String], showing shown: String, isRowFirst: Bool,
+    after change: @escaping @Sendable (inout Reader) -> Void
   ) async throws {
     let journal = try makeJournal(
       Parent {
@@ -42,12 +43,12 @@ struct OverlappingSharesTests {
     let reader: JobStore<Reader> = journal.childStore(\.reader)
     await reader.dispatch(Job { $0.update(change) })
     #expect(journal.entries.map(\.summary) == expected && reader.all.map(\.summary) == expected)
-    #expect(expected.contains(reader.entry.summary))
+    #expect(reader.entry.summary == shown)
   }
 
   @Test(arguments: [false, true])
   func aChildEditsBoth(isRowFirst: Bool) async throws {
-    try await expectEntries(["1a*", "2", "3"], isRowFirst: isRowFirst) {
+    try await expectEntries(["1a*", "2", "3"], showing: "1a*", isRowFirst: isRowFirst) {
       $0.entry.text = "a"
       $0.all[id: 1]?.isPinned = true
       $0.all.upsert(Entry(id: 3))
@@ -56,7 +57,7 @@ struct OverlappingSharesTests {
 
   @Test(arguments: [false, true])
   func aChildMovesToAnotherRowAndEditsBoth(isRowFirst: Bool) async throws {
-    try await expectEntries(["1", "2a*"], isRowFirst: isRowFirst) {
+    try await expectEntries(["1", "2a*"], showing: "2a*", isRowFirst: isRowFirst) {
       $0.entry = Entry(id: 2, text: "a")
       $0.all[id: 2]?.isPinned = true
     }
@@ -64,7 +65,7 @@ struct OverlappingSharesTests {
 
   @Test(arguments: [false, true])
   func aChildAddsARowAndMovesToIt(isRowFirst: Bool) async throws {
-    try await expectEntries(["1", "2", "3a"], isRowFirst: isRowFirst) {
+    try await expectEntries(["1", "2", "3a"], showing: "3a", isRowFirst: isRowFirst) {
       $0.all.upsert(Entry(id: 3))
       $0.entry = Entry(id: 3, text: "a")
     }

@@ -1,4 +1,5 @@
 import Cue
+import CueTesting
 import Testing
 
 /// The right side of a chain writes a parent and its children, which share a field, and each sees what the others wrote.
@@ -119,7 +120,7 @@ struct WritesInsideAChangeTests {
     #expect([store.count, store.left.count, store.draft?.count] == [3, 3, 3])
   }
 
-  @Test func writesOfTwoStoresInOneUpdateAreBothSettledBeforeARead() async throws {
+  @Test func aParentsUpdateIsSettledBeforeTheChildThatItAlsoWroteIsRead() async throws {
     let right: JobStore<Pane> = try #require(store.childStore(\.right))
     await store.dispatch(
       Job { store in
@@ -132,6 +133,25 @@ struct WritesInsideAChangeTests {
         }()
       })
     #expect(store.size?.width == 5)
+  }
+
+  private struct Screen {
+    var items: [Int] = []
+    var width: Int? = 0
+    var window: Window = Window()
+  }
+
+  @Test func aChangeThatEndsInsideAnotherReachesAnAncestorsShare() {
+    let window = Parent<Window> { Child(\.left, Runner<Pane>()) }
+    let logic = Parent<Screen> { Child(\.window, window).sharing(\.items, as: \.left.items) }
+    let screen = Store(state: Screen(), interactor: logic)
+    let pane: JobStore<Pane> = screen.childStore(\.window, action: Job<Window>.self).childStore(\.left)
+    screen.width? = {
+      pane.items.append(1)
+      screen.items = screen.items + [2]
+      return 7
+    }()
+    #expect(screen.items == [1, 2] && pane.items == [1, 2])
   }
 
   private struct Shelf {
@@ -229,5 +249,17 @@ struct WritesInsideAChangeTests {
     }
     desk.sheet.counter?.rank = nextScore()
     #expect([desk.score, sheet.score, sheet.rank] == [1, 1, 1])
+  }
+
+  @Test func twoIncrementsOfOneValueInAnEnumAreReported() {
+    let desk = TestStore(state: Desk(), interactor: Runner<Desk>())
+    func promote(_ todo: inout Todo?) {
+      todo?.score += 1
+      todo?.rank = 1
+      desk.store.sheet.counter?.score += 1
+    }
+    promote(&desk.store.sheet.counter)
+    #expect(desk.takeIssues().count == 1)
+    #expect(desk.sheet.counter?.score == 1 && desk.sheet.counter?.rank == 0)
   }
 }
