@@ -21,7 +21,7 @@ extension Engine {
 
   /// `state`, with this child's shared fields taken from `source`, which is called only if there are any.
   ///
-  /// Where it cannot be told which fields those are, all of them count.
+  /// If a wider field, a setter or a sibling shares any of this state, the result is all of `source`.
   package func replacingSharedFields<State>(of state: State, from source: () -> State) -> State {
     guard !SharedSpot.isSharedElsewhere(node) else { return source() }
     let spots: [SharedSpot] = SharedSpot.all(in: node)
