@@ -23,6 +23,9 @@ struct Settlement {
     for link in family.links where link.hasWritesToAnnounce { link.copyInStaleChildren() }
     for link in family.links { link.reconcile() }
     guard family.hasSharedFields else { return true }
+    for share in family.attachment?.shares ?? [] where share.takeMove() {
+      for link in family.links { link.sharedFields?.cutOffDeparted(from: share.rule.childRange) }
+    }
     for link in family.links { link.sharedFields?.handUpEdits() }
     // A child must not be written while the parent has a newer state for it.
     guard family.links.allSatisfy(\.isReconciled) else { return false }

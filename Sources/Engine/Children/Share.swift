@@ -13,6 +13,8 @@ final class Share {
     case handUp
     /// The child's field was changed in place.
     case handUpEdit
+    /// An undo has assigned a row that is shared by id. If that is another row, the parent has the newer value of it.
+    case handUpUnlessMoved
     case handDown
   }
 
@@ -30,6 +32,10 @@ final class Share {
   private let placeholder: HeapValue
   /// Whether that was the parent's value already, as in a restored state. It then says little of a fresh one.
   private let wasBornInAgreement: Bool
+  /// Whether the parent has given the child another row since the child was last settled.
+  private var wasMoved: Bool = false
+  /// Whether the child has been removed, and the parent's field has since come to hold another row.
+  private var isCutOff: Bool = false
   private var rounds: (commit: Int, count: Int) = (0, 0)
 
   init(_ rule: any SharingRule, parent: Node, child: Node) {
@@ -47,6 +53,10 @@ final class Share {
     guard rule.childRange.overlaps(write.range) else { return false }
     if case .store(.reset) = accessor {
       due = .handDown
+    } else if rule.isByID, case .store(.history) = accessor {
+      due = max(due, write.kind == .inPlace ? .handUpEdit : .handUpUnlessMoved)
+    } else if case .store(.sharing) = accessor, mayChangeID(write) {
+      due = max(due, .handUpEdit)
     } else if write.isCertainlyTo(rule.childRange, by: accessor) {
       due = max(due, write.kind == .inPlace ? .handUpEdit : .handUp)
     } else {
@@ -59,6 +69,10 @@ final class Share {
   func noteParentsWrite(_ extent: ParentWrite.Extent) {
     let value: HeapValue = rule.value(inChild: child)
     guard differ(value, agreed) else { return }
+    if isAnotherRow(value) {
+      wasMoved = true
+      noteMoveForUndo()
+    }
     let parentHasChanged: Bool = rule.value(inParent: parent, matching: agreed).map { differ($0, agreed) } ?? false
     due = !parentHasChanged && isEdit(to: value, extent) ? .handUp : .handDown
   }
@@ -115,12 +129,19 @@ final class Share {
     case .handUpIfChanged: handUp(isCertain: false, isEdit: false)
     case .handUp: handUp(isCertain: true, isEdit: false)
     case .handUpEdit: handUp(isCertain: true, isEdit: true)
+    case .handUpUnlessMoved:
+      if isAnotherRow(rule.value(inChild: child)) {
+        handDown(isCertain: false)
+      } else {
+        handUp(isCertain: true, isEdit: false)
+      }
     case .handDown: handDown(isCertain: false)
     }
   }
 
   /// With `isCertain`, the parent's value is known to have changed, which spares comparing a large one.
   func handDown(isCertain: Bool) {
+    guard !isCutOff else { return }
     let current: HeapValue = rule.value(inChild: child)
     agreed = rule.value(inParent: parent, matching: current) ?? current
     if differ(agreed, current, isCertain: isCertain) && mayHandOver() { rule.write(agreed, toChild: child) }
@@ -129,7 +150,15 @@ final class Share {
   private func handUp(isCertain: Bool, isEdit: Bool) {
     let value: HeapValue = rule.value(inChild: child)
     guard differ(value, agreed, isCertain: isCertain) else { return }
+    if !isEdit && isAnotherRow(value) {
+      noteMoveForUndo()
+      let hasLeftTheList: Bool = !isInParent && rule.value(inParent: parent, matching: agreed) != nil
+      if hasLeftTheList { rule.warnOfLeavingTheList(byChildAt: child.attachment?.path ?? "") }
+    }
     let old: HeapValue = exchange(&agreed, with: value)
+    guard !isCutOff else {
+      return child.runtime.report(StoreMisuse.writeForAnotherRow, from: child.attachment?.path ?? "")
+    }
     if mayHandOver() {
       rule.write(keepingOtherShares(value, from: old), changedFrom: isEdit ? old : nil, toParent: parent)
     }
@@ -140,6 +169,32 @@ final class Share {
   private func keepingOtherShares(_ value: HeapValue, from old: HeapValue) -> HeapValue {
     let isWritten: Bool = child.attachment?.presentOrFormerLink?.sharedFields?.isWritten(rule) == true
     return isWritten ? rule.rebase(value, from: old, ontoParent: parent) : value
+  }
+
+  // MARK: Moving to another row
+
+  /// Whether the child's field has been assigned another row, and not just given a new id, since this was last asked.
+  func takeMove() -> Bool {
+    guard rule.isByID else { return false }
+    if exchange(&wasMoved, with: false) { return true }
+    return due != .nothing && due != .handUpEdit && isAnotherRow(rule.value(inChild: child))
+  }
+
+  func cutOff() {
+    isCutOff = true
+  }
+
+  /// Whether a descendant's write is an edit of this value in place, after which a new id is still the same row's.
+  private func mayChangeID(_ write: FieldWrite) -> Bool {
+    write.kind == .inPlace && write.keyPath != nil && rule.childRange.contains(write.range)
+      && rule.layout.identifiable != nil
+  }
+
+  private func isAnotherRow(_ value: HeapValue) -> Bool { rule.isByID && !rule.layout.haveSameID(value, agreed) }
+
+  /// An undo in place would give the new row the old one's id.
+  private func noteMoveForUndo() {
+    child.runtime.pending.origin?.assignsChild = true
   }
 
   /// Counts a round, and reports the first that is past the limit.

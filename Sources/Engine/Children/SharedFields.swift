@@ -86,6 +86,13 @@ final class SharedFields {
     departed.append(child) { $0.attachment?.shares.isEmpty == false }
   }
 
+  /// Stops sharing these bytes of the parent with removed children, whose work was meant for what they held before.
+  func cutOffDeparted(from range: ByteRange) {
+    for child in departed.elements {
+      for share in child.attachment?.shares ?? [] where share.rule.parentRange.overlaps(range) { share.cutOff() }
+    }
+  }
+
   private func note(_ range: ByteRange, _ update: (any SharingRule, Touch) -> Touch) -> Bool {
     var isConcerned: Bool = false
     for (index, rule) in rules.enumerated() where rule.parentRange.overlaps(range) {

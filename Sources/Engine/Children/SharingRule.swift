@@ -33,6 +33,8 @@ protocol SharingRule: AnyObject {
   func copy(from source: HeapValue, to childState: HeapValue)
   /// Writes to standard error, once. It is no issue, because starting a child afresh in an `update` is no mistake.
   func warnOfRefusedWrite(toChildAt path: @autoclosure () -> String)
+  /// The same, because a child may mean to show a row that is yet to be added.
+  func warnOfLeavingTheList(byChildAt path: @autoclosure () -> String)
 }
 
 /// How a shared value is found in a field of the parent.
@@ -98,7 +100,9 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
     // A write to an element that has gone is no write to the collection.
     func isThere(_ element: HeapValue) -> Bool { self.value(inParent: parent, matching: element) != nil }
     guard !isByID || isThere(value) || old.map(isThere) == true else { return }
-    Engine(parent).update(parentPath, kind: isByID ? .inPlace : .replacing, by: .store(.sharing)) {
+    // The parent's field may itself be a row that is shared by id, whose new id has to go further up as that.
+    let isInPlace: Bool = isByID || old.map { !layout.haveSameID($0, value) } == true
+    Engine(parent).update(parentPath, kind: isInPlace ? .inPlace : .replacing, by: .store(.sharing)) {
       put(value, changedFrom: old, in: &$0)
     }
   }
@@ -119,6 +123,15 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
       "Cue: a write of the parent left \(childPath) of the child `\(path())` as a fresh state has it, so \(parentPath) "
       + "has kept its value. To clear both, write the parent's field. To start the child afresh, assign its state "
       + "directly, as in `store.form = Form()`."
+    Platform.printError(warning.escapedForDisplay)
+  }
+
+  func warnOfLeavingTheList(byChildAt path: @autoclosure () -> String) {
+    guard !exchange(&hasWarned, with: true) else { return }
+    let warning: String =
+      "Cue: \(childPath) of the child `\(path())` was given an id that \(parentPath) does not have, so its writes no "
+      + "longer reach that list. To change the row's id, have the child write just the id, as in `store.note.id = 9`. To "
+      + "show a new row, add it to the list first."
     Platform.printError(warning.escapedForDisplay)
   }
 

@@ -38,6 +38,10 @@ public struct StoreMisuse: Error, Equatable, CustomStringConvertible {
         + "or a closure that only wraps the child's state in cases and gives the same value each time.")
   }
 
+  static let writeForAnotherRow: StoreMisuse = StoreMisuse(
+    "Its write to a shared field was dropped, because it has been removed and its parent now shows another row. Emit an "
+      + "event with the row's id instead, or make a new child for each row.")
+
   static func unsettledShare(_ type: Any.Type) -> StoreMisuse {
     StoreMisuse(
       "Its shared \(type) never settles, because a setter or `didSet` changes it each time that it is handed over. "
