@@ -13,8 +13,6 @@ final class Share {
     case handUp
     /// The child's field was changed in place.
     case handUpEdit
-    /// An undo has assigned a row that is shared by id. If that is another row, the parent has the newer value of it.
-    case handUpUnlessMoved
     case handDown
   }
 
@@ -36,6 +34,7 @@ final class Share {
   private var wasMoved: Bool = false
   /// Whether the child has been removed, and the parent's field has since come to hold another row.
   private var isCutOff: Bool = false
+  private var lineage: RowLineage = RowLineage()
   private var rounds: (commit: Int, count: Int) = (0, 0)
 
   init(_ rule: any SharingRule, parent: Node, child: Node) {
@@ -53,8 +52,6 @@ final class Share {
     guard rule.childRange.overlaps(write.range) else { return false }
     if case .store(.reset) = accessor {
       due = .handDown
-    } else if rule.isByID, case .store(.history) = accessor {
-      due = max(due, write.kind == .inPlace ? .handUpEdit : .handUpUnlessMoved)
     } else if case .store(.sharing) = accessor, mayChangeID(write) {
       due = max(due, .handUpEdit)
     } else if write.isCertainlyTo(rule.childRange, by: accessor) {
@@ -69,10 +66,7 @@ final class Share {
   func noteParentsWrite(_ extent: ParentWrite.Extent) {
     let value: HeapValue = rule.value(inChild: child)
     guard differ(value, agreed) else { return }
-    if isAnotherRow(value) {
-      wasMoved = true
-      noteMoveForUndo()
-    }
+    if isMove(to: value, isEdit: false) { wasMoved = true }
     let parentHasChanged: Bool = rule.value(inParent: parent, matching: agreed).map { differ($0, agreed) } ?? false
     due = !parentHasChanged && isEdit(to: value, extent) ? .handUp : .handDown
   }
@@ -129,12 +123,6 @@ final class Share {
     case .handUpIfChanged: handUp(isCertain: false, isEdit: false)
     case .handUp: handUp(isCertain: true, isEdit: false)
     case .handUpEdit: handUp(isCertain: true, isEdit: true)
-    case .handUpUnlessMoved:
-      if isAnotherRow(rule.value(inChild: child)) {
-        handDown(isCertain: false)
-      } else {
-        handUp(isCertain: true, isEdit: false)
-      }
     case .handDown: handDown(isCertain: false)
     }
   }
@@ -150,10 +138,12 @@ final class Share {
   private func handUp(isCertain: Bool, isEdit: Bool) {
     let value: HeapValue = rule.value(inChild: child)
     guard differ(value, agreed, isCertain: isCertain) else { return }
-    if !isEdit && isAnotherRow(value) {
-      noteMoveForUndo()
-      let hasLeftTheList: Bool = !isInParent && rule.value(inParent: parent, matching: agreed) != nil
-      if hasLeftTheList { rule.warnOfLeavingTheList(byChildAt: child.attachment?.path ?? "") }
+    var isEdit: Bool = isEdit
+    if hasAnotherID(value) {
+      isEdit = !isMove(to: value, isEdit: isEdit)
+      // What an undo brings back of another row may be older than what the list has.
+      guard isEdit || !isUndoing else { return handDown(isCertain: false) }
+      noteOtherID(in: value, isEdit: isEdit)
     }
     let old: HeapValue = exchange(&agreed, with: value)
     guard !isCutOff else {
@@ -177,7 +167,7 @@ final class Share {
   func takeMove() -> Bool {
     guard rule.isByID else { return false }
     if exchange(&wasMoved, with: false) { return true }
-    return due != .nothing && due != .handUpEdit && isAnotherRow(rule.value(inChild: child))
+    return due != .nothing && isMove(to: rule.value(inChild: child), isEdit: due == .handUpEdit)
   }
 
   func cutOff() {
@@ -190,11 +180,24 @@ final class Share {
       && rule.layout.identifiable != nil
   }
 
-  private func isAnotherRow(_ value: HeapValue) -> Bool { rule.isByID && !rule.layout.haveSameID(value, agreed) }
+  private var isUndoing: Bool { if case .history? = child.runtime.pending.origin?.storeWrite { true } else { false } }
 
-  /// An undo in place would give the new row the old one's id.
-  private func noteMoveForUndo() {
-    child.runtime.pending.origin?.assignsChild = true
+  private func hasAnotherID(_ value: HeapValue) -> Bool { rule.isByID && !rule.layout.haveSameID(value, agreed) }
+
+  /// Whether the value is another row, as opposed to the same one with its old id or a new one.
+  private func isMove(to value: HeapValue, isEdit: Bool) -> Bool {
+    guard hasAnotherID(value) else { return false }
+    guard isUndoing else { return !isEdit }
+    return !lineage.areOneRow(value, agreed) || rule.value(inParent: parent, matching: value) != nil
+  }
+
+  private func noteOtherID(in value: HeapValue, isEdit: Bool) {
+    if isEdit {
+      // Only a commit that a history hears of has an origin.
+      if child.runtime.pending.origin != nil { lineage.noteNewID(of: agreed, in: value) }
+    } else if !isInParent && rule.value(inParent: parent, matching: agreed) != nil {
+      rule.warnOfLeavingTheList(byChildAt: child.attachment?.path ?? "")
+    }
   }
 
   /// Counts a round, and reports the first that is past the limit.

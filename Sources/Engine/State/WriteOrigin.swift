@@ -6,7 +6,7 @@ package struct WriteOrigin {
   let accessor: Accessor
   /// The field that a binding wrote; `nil` for any other writer.
   package var boundField: AnyKeyPath?
-  /// Whether it has assigned a child's state, or another row to a field that is shared by id, as opposed to changing it in place.
+  /// Whether it has assigned a child's state, as opposed to changing it in place.
   package internal(set) var assignsChild: Bool = false
 
   package var author: StoreEvent.Author { Recorder(node: node).author(of: accessor) }

@@ -47,23 +47,57 @@ struct MovingRowTests {
     if byParent { book.detail?.note = two } else { detail.note = two }
   }
 
-  @Test(arguments: [false, true])
-  func undoingAMoveGoesBackAndChangesNoRow(byParent: Bool) {
-    let history = History(of: \.note, in: detail)
+  enum Keeper: CaseIterable {
+    case detailsNote, detail, editor, book
+  }
+
+  /// A history's undo and redo.
+  private func keepHistory(in keeper: Keeper) -> (undo: () -> Void, redo: () -> Void) {
+    func steps<Value>(of history: History<Value>) -> (() -> Void, () -> Void) {
+      ({ history.undo() }, { history.redo() })
+    }
+    switch keeper {
+    case .detailsNote: return steps(of: History(of: \.note, in: detail))
+    case .detail: return steps(of: History(of: \.self, in: detail))
+    case .editor: return steps(of: History(of: \.note, in: editor))
+    case .book: return steps(of: History(of: \.detail, in: book))
+    }
+  }
+
+  @Test(arguments: Keeper.allCases, [false, true])
+  func undoingAMoveGoesBackAndChangesNoRow(keeper: Keeper, byParent: Bool) {
+    let history = keepHistory(in: keeper)
     moveToTheSecondRow(byParent: byParent)
     book.notes[id: 1]?.text = "edited"
     history.undo()
-    #expect(rows == ["1 edited", "2 two"] && detail.note.text == "edited")
+    #expect(rows == ["1 edited", "2 two"] && detail.note.text == "edited" && editor.note.text == "edited")
     history.redo()
     #expect(rows == ["1 edited", "2 two"] && detail.note.id == 2)
   }
 
-  @Test func undoingANewIDTakesTheRowBack() {
-    let history = History(of: \.self, in: detail)
-    detail.note.id = 9
+  @Test(arguments: Keeper.allCases)
+  func undoingAMoveFromARowThatHasGoneLeavesTheOtherAlone(keeper: Keeper) {
+    let history = keepHistory(in: keeper)
+    moveToTheSecondRow(byParent: false)
+    book.notes.remove(id: 1)
     history.undo()
+    #expect(rows == ["2 two"] && detail.note.id == 1)
+  }
+
+  @Test(arguments: Keeper.allCases)
+  func undoingANewIDTakesTheRowBack(keeper: Keeper) async {
+    let history = keepHistory(in: keeper)
+    await detail.dispatch(
+      Job { store in
+        store.note.id = 8
+        store.note.id = 9
+        if keeper == .detail { store.editor = nil }
+      })
+    history.undo()
+    #expect(rows == ["1 one", "2 two"])
+    history.redo()
     detail.note.text = "typed"
-    #expect(rows == ["1 typed", "2 two"])
+    #expect(rows == ["9 typed", "2 two"])
   }
 
   @Test func anEditorGivesTheRowANewID() {
