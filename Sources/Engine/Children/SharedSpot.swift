@@ -22,9 +22,10 @@ struct SharedSpot {
     return spots
   }
 
-  /// Whether some share reaches the node's state other than at one of ``all(in:)``: a wider one, one through a setter, or
-  /// that of a sibling.
+  /// Whether others have a part in the node's state other than at one of ``all(in:)``: through a wider share, one through
+  /// a setter or a sibling's, or as its children.
   static func isSharedElsewhere(_ node: Node) -> Bool {
+    guard node.links.isEmpty else { return true }
     let known: [Share] = all(in: node).map(\.share)
     var (inner, bytes): (Node, ByteRange) = (node, node.state.whole)
     while let link = inner.attachment?.link {

@@ -21,7 +21,7 @@ extension Engine {
 
   /// `state`, with this child's shared fields taken from `source`, which is called only if there are any.
   ///
-  /// If a wider field, a setter or a sibling shares any of this state, the result is all of `source`.
+  /// If it has children, or a wider field, a setter or a sibling shares any of its state, the result is all of `source`.
   package func replacingSharedFields<State>(of state: State, from source: () -> State) -> State {
     guard !SharedSpot.isSharedElsewhere(node) else { return source() }
     let spots: [SharedSpot] = SharedSpot.all(in: node)
@@ -29,6 +29,27 @@ extension Engine {
     let (result, source): (HeapValue, HeapValue) = (HeapValue(state), HeapValue(source()))
     for spot in spots { spot.copy(from: source, to: result) }
     return result[as: State.self]
+  }
+
+  /// Reports a change from `old` to `new` of a shared value that has another id by now, which a rebase leaves out.
+  package func reportEditsOfReplacedValues<State>(from old: State, to new: State, by run: RunToken) {
+    let spots: [SharedSpot] = SharedSpot.all(in: node).filter { $0.share.rule.layout.identifiable != nil }
+    guard !spots.isEmpty else { return }
+    let (old, new, now): (HeapValue, HeapValue, HeapValue) = (
+      HeapValue(old), HeapValue(new), HeapValue(readState(by: run) as State)
+    )
+    for spot in spots {
+      let (layout, base, changed): (ValueLayout, HeapValue, HeapValue) = (
+        spot.share.rule.layout, spot.value(in: old), spot.value(in: new)
+      )
+      guard layout.haveSameID(base, changed), !layout.haveSameID(base, spot.value(in: now)),
+        layout.likeness(of: base, to: changed) != .identical
+      else { continue }
+      node.enter {
+        node.runtime.report(
+          StoreMisuse.editOfReplacedValue(layout.operations.valueType), from: Recorder(node: node).describe(run.run))
+      }
+    }
   }
 
   /// `state`, with each field that it has from above and has left blank, or as in a fresh state, taken from `source`.

@@ -62,6 +62,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
       }
     }
     func show(_ new: State) {
+      store.engine.reportEditsOfReplacedValues(from: real, to: new, by: store.token)
       real = successor(new, of: store.state)
       shown = real
       store.state = real

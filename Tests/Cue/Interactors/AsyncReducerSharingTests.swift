@@ -130,4 +130,58 @@ struct AsyncReducerSharingTests {
     await store.settle()
     #expect(store.wing[keyPath: path] == Model(count: 7, text: "bob"))
   }
+
+  /// A feature with a child, whose actions an async reducer handles.
+  private struct Forwarding: Interactor {
+    let reducer: AsyncReducer<Window, Void>
+
+    var children: Children<Window, Void> { Child(\.sheet, Runner<Model>()).sharing(\.user, as: \.text) }
+
+    func onAction(_ action: Void, store: isolated MutatingStore<Window, Void>) async throws {
+      try await reducer.onAction(action, store: store)
+    }
+  }
+
+  @Test func whatItsOwnChildWritesStands() async throws {
+    let gate: ServiceGate<Void, Bool> = ServiceGate()
+    let reducer: AsyncReducer<Window, Void> = AsyncReducer { state, _ in
+      Window(user: state.user, isBusy: try await gate.call(()), sheet: state.sheet)
+    }
+    let store = TestStore(state: Window(), interactor: Forwarding(reducer: reducer))
+    store.start(())
+    await store.settle()
+    store.store.childStore(\.sheet, action: Job<Model>.self)?.text = "bob"
+    try gate.answer(with: true)
+    await store.settle()
+    #expect(store.user == "bob" && store.sheet?.text == "bob" && store.isBusy)
+  }
+
+  private struct Member: Identifiable {
+    var id: Int = 1
+    var name: String = "ann"
+  }
+
+  private struct Card {
+    var member: Member = Member()
+  }
+
+  private struct Club {
+    var member: Member = Member()
+    var card: Card = Card()
+  }
+
+  @Test func anEditOfAValueWhoseIDHasChangedMeanwhileIsReported() async throws {
+    let gate: ServiceGate<Void, String> = ServiceGate()
+    let reducer: AsyncReducer<Card, Void> = AsyncReducer { state, _ in
+      Card(member: Member(id: state.member.id, name: try await gate.call(())))
+    }
+    let store = TestStore(state: Club(), interactor: Parent { Child(\.card, reducer).sharing(\.member, as: \.member) })
+    store.store.childStore(\.card, action: Void.self).start(())
+    await store.settle()
+    store.member = Member(id: 2, name: "bob")
+    try gate.answer(with: "anne")
+    await store.settle()
+    #expect(store.member.name == "bob")
+    #expect(store.takeIssues().count == 1)
+  }
 }
