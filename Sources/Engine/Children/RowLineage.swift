@@ -3,16 +3,31 @@ import CueSupport
 /// Which ids have been one row's. An undo only brings an old value back, and needs this to tell whether the row had
 /// another id then, or another row was shown.
 struct RowLineage {
-  /// The first id of the row that each later id was given to.
-  private var firstIDs: [AnyHashable: AnyHashable] = [:]
+  private final class Row {
+    /// A value with the id that the row has now.
+    var latest: HeapValue
 
-  mutating func noteNewID(of old: HeapValue, in new: HeapValue) {
-    if let id = Self.id(of: new) { firstIDs[id] = firstID(of: old) }
+    init(_ latest: HeapValue) {
+      self.latest = latest
+    }
   }
 
-  func areOneRow(_ first: HeapValue, _ second: HeapValue) -> Bool { firstID(of: first) == firstID(of: second) }
+  /// Each row that has been given a new id, under all that it has had.
+  private var rows: [AnyHashable?: Row] = [:]
 
-  private func firstID(of row: HeapValue) -> AnyHashable? { Self.id(of: row).map { firstIDs[$0] ?? $0 } }
+  mutating func noteNewID(of old: HeapValue, in new: HeapValue) {
+    let row: Row = rows[Self.id(of: old)] ?? Row(new)
+    row.latest = new
+    for value in [old, new] { rows[Self.id(of: value)] = row }
+  }
+
+  /// If this is an id that some row has given up, it now stands for another.
+  mutating func noteMove(to value: HeapValue) {
+    if Self.id(of: latest(of: value)) != Self.id(of: value) { rows[Self.id(of: value)] = nil }
+  }
+
+  /// A value with the id that this row has now.
+  func latest(of value: HeapValue) -> HeapValue { rows[Self.id(of: value)]?.latest ?? value }
 
   private static func id(of row: HeapValue) -> AnyHashable? {
     func opened(_ row: some Identifiable) -> AnyHashable { row.id }

@@ -128,10 +128,11 @@ final class Share {
   }
 
   /// With `isCertain`, the parent's value is known to have changed, which spares comparing a large one.
-  func handDown(isCertain: Bool) {
+  /// `row` says which element is meant, if that is not the one that the child has.
+  func handDown(isCertain: Bool, matching row: HeapValue? = nil) {
     guard !isCutOff else { return }
     let current: HeapValue = rule.value(inChild: child)
-    agreed = rule.value(inParent: parent, matching: current) ?? current
+    agreed = rule.value(inParent: parent, matching: row ?? current) ?? row ?? current
     if differ(agreed, current, isCertain: isCertain) && mayHandOver() { rule.write(agreed, toChild: child) }
   }
 
@@ -141,8 +142,8 @@ final class Share {
     var isEdit: Bool = isEdit
     if hasAnotherID(value) {
       isEdit = !isMove(to: value, isEdit: isEdit)
-      // What an undo brings back of another row may be older than what the list has.
-      guard isEdit || !isUndoing else { return handDown(isCertain: false) }
+      // What an undo brings back of another row may be older than what the list has, and no row can take another's id.
+      if isUndoing && (!isEdit || isInParent) { return handDown(isCertain: false, matching: lineage.latest(of: value)) }
       noteOtherID(in: value, isEdit: isEdit)
     }
     let old: HeapValue = exchange(&agreed, with: value)
@@ -188,14 +189,17 @@ final class Share {
   private func isMove(to value: HeapValue, isEdit: Bool) -> Bool {
     guard hasAnotherID(value) else { return false }
     guard isUndoing else { return !isEdit }
-    return !lineage.areOneRow(value, agreed) || rule.value(inParent: parent, matching: value) != nil
+    return !rule.layout.haveSameID(lineage.latest(of: value), agreed)
   }
 
   private func noteOtherID(in value: HeapValue, isEdit: Bool) {
     if isEdit {
       // Only a commit that a history hears of has an origin.
       if child.runtime.pending.origin != nil { lineage.noteNewID(of: agreed, in: value) }
-    } else if !isInParent && rule.value(inParent: parent, matching: agreed) != nil {
+      return
+    }
+    lineage.noteMove(to: value)
+    if !isInParent && rule.value(inParent: parent, matching: agreed) != nil {
       rule.warnOfLeavingTheList(byChildAt: child.attachment?.path ?? "")
     }
   }

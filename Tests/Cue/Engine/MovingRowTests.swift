@@ -100,6 +100,38 @@ struct MovingRowTests {
     #expect(rows == ["9 typed", "2 two"])
   }
 
+  @Test(arguments: Keeper.allCases)
+  func undoingAMoveFindsTheRowUnderItsNewID(keeper: Keeper) async {
+    let history = keepHistory(in: keeper)
+    await detail.dispatch(
+      Job { store in
+        store.note.id = 9
+        store.note = Note(id: 2, text: "two")
+      })
+    history.undo()
+    detail.note.text = "typed"
+    #expect(rows == ["9 typed", "2 two"])
+  }
+
+  @Test(arguments: Keeper.allCases)
+  func anUndoDoesNotReachARowThatHasTakenTheOldID(keeper: Keeper) {
+    let history = keepHistory(in: keeper)
+    detail.note.text = "typed"
+    detail.note.id = 9
+    book.notes.upsert(Note(id: 1, text: "new"))
+    for _ in 0..<2 { history.undo() }
+    #expect(rows == ["9 typed", "2 two", "1 new"] && detail.note.id == 9)
+  }
+
+  @Test func undoingAMoveToARowThatHasTakenTheOldIDGoesBack() {
+    let history = keepHistory(in: .detailsNote)
+    detail.note.id = 9
+    book.notes.upsert(Note(id: 1, text: "new"))
+    detail.note = Note(id: 1, text: "new")
+    history.undo()
+    #expect(rows == ["9 one", "2 two", "1 new"] && detail.note.id == 9)
+  }
+
   @Test func anEditorGivesTheRowANewID() {
     editor.note.id = 9
     detail.note.text = "typed"
