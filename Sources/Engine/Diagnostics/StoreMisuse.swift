@@ -42,12 +42,6 @@ public struct StoreMisuse: Error, Equatable, CustomStringConvertible {
     "Its write to a shared field was dropped, because it has been removed and its parent now shows another row. Emit an "
       + "event with the row's id instead, or make a new child for each row.")
 
-  static func editOfReplacedValue(_ type: Any.Type) -> StoreMisuse {
-    StoreMisuse(
-      "Its change to a shared \(type) was dropped, because that value got another id while the reducer was waiting. "
-        + "Cancel the event before replacing the value, or send the new id as an event.")
-  }
-
   static func unsettledShare(_ type: Any.Type) -> StoreMisuse {
     StoreMisuse(
       "Its shared \(type) never settles, because a setter or `didSet` changes it each time that it is handed over. "

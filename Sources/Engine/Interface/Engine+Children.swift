@@ -31,27 +31,6 @@ extension Engine {
     return result[as: State.self]
   }
 
-  /// Reports a change from `old` to `new` of a shared value that has another id by now, which a rebase leaves out.
-  package func reportEditsOfReplacedValues<State>(from old: State, to new: State, by run: RunToken) {
-    let spots: [SharedSpot] = SharedSpot.all(in: node).filter { $0.share.rule.layout.identifiable != nil }
-    guard !spots.isEmpty else { return }
-    let (old, new, now): (HeapValue, HeapValue, HeapValue) = (
-      HeapValue(old), HeapValue(new), HeapValue(readState(by: run) as State)
-    )
-    for spot in spots {
-      let (layout, base, changed): (ValueLayout, HeapValue, HeapValue) = (
-        spot.share.rule.layout, spot.value(in: old), spot.value(in: new)
-      )
-      guard layout.haveSameID(base, changed), !layout.haveSameID(base, spot.value(in: now)),
-        layout.likeness(of: base, to: changed) != .identical
-      else { continue }
-      node.enter {
-        node.runtime.report(
-          StoreMisuse.editOfReplacedValue(layout.operations.valueType), from: Recorder(node: node).describe(run.run))
-      }
-    }
-  }
-
   /// `state`, with each field that it has from above and has left blank, or as in a fresh state, taken from `source`.
   package func fillingSharedFields<State>(of state: State, from source: State) -> State {
     let spots: [SharedSpot] = SharedSpot.all(in: node)

@@ -57,12 +57,19 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
     var shown: State = loading ?? real
     /// `new`, with what others have written to its shared fields since `shown` was.
     func successor(_ new: State, of current: State) -> State {
-      store.engine.replacingSharedFields(of: new) {
-        Rebase.value(from: real, to: new, onto: Rebase.value(from: shown, to: current, onto: real))
+      func shared(_ state: State) -> State { store.engine.replacingSharedFields(of: real) { state } }
+      return store.engine.replacingSharedFields(of: new) {
+        // A write on top of the loading state's placeholder must not take the place of the real value.
+        let others: State = Rebase.value(from: shown, to: real, onto: current)
+        if Rebase.clash(shared(current), shared(real), from: shared(shown))
+          || Rebase.clash(shared(others), shared(new), from: real)
+        {
+          Self.warnOfClash()
+        }
+        return Rebase.value(from: real, to: new, onto: others)
       }
     }
     func show(_ new: State) {
-      store.engine.reportEditsOfReplacedValues(from: real, to: new, by: store.token)
       real = successor(new, of: store.state)
       shown = real
       store.state = real
@@ -80,5 +87,13 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
       }
       show(recover(real, action, error))
     }
+  }
+
+  /// It is no issue, because a reducer may well mean to remove or replace what others were writing.
+  private static func warnOfClash() {
+    Platform.printError(
+      "Cue: while an AsyncReducer of \(State.self) was waiting, a child or a shared field was written where its result or "
+        + "its loading state differs too, so one of the two was dropped. Send that write as an event, and give `loading:` "
+        + "a closure that keeps the data.")
   }
 }

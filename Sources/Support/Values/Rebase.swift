@@ -16,7 +16,17 @@ package enum Rebase {
     return result
   }
 
-  /// The same for rows, which either side may have added, removed or moved. It is `nil` if two rows of one side share an id.
+  /// Whether two changes of `base` cannot both be made: taking either back from their sum does not leave the other.
+  package static func clash<Value>(_ first: Value, _ second: Value, from base: Value) -> Bool {
+    let layout: ValueLayout = .of(Value.self)
+    func differ(_ one: Value, _ other: Value) -> Bool { layout.likeness(of: one, to: other) > .differentPlaceholders }
+    guard differ(first, base), differ(second, base), differ(first, second) else { return false }
+    let sum: Value = value(from: base, to: second, onto: first, layout)
+    return differ(value(from: first, to: base, onto: sum, layout), second)
+      || differ(value(from: second, to: base, onto: sum, layout), first)
+  }
+
+  /// ``value(from:to:onto:_:)`` for rows, which either side may have added, removed or moved. It is `nil` if two rows of one side share an id.
   package static func rows<Row, ID: Hashable>(
     from base: [Row], to changed: [Row], onto current: [Row], id: (Row) -> ID
   ) -> [Row]? {

@@ -155,33 +155,4 @@ struct AsyncReducerSharingTests {
     await store.settle()
     #expect(store.user == "bob" && store.sheet?.text == "bob" && store.isBusy)
   }
-
-  private struct Member: Identifiable {
-    var id: Int = 1
-    var name: String = "ann"
-  }
-
-  private struct Card {
-    var member: Member = Member()
-  }
-
-  private struct Club {
-    var member: Member = Member()
-    var card: Card = Card()
-  }
-
-  @Test func anEditOfAValueWhoseIDHasChangedMeanwhileIsReported() async throws {
-    let gate: ServiceGate<Void, String> = ServiceGate()
-    let reducer: AsyncReducer<Card, Void> = AsyncReducer { state, _ in
-      Card(member: Member(id: state.member.id, name: try await gate.call(())))
-    }
-    let store = TestStore(state: Club(), interactor: Parent { Child(\.card, reducer).sharing(\.member, as: \.member) })
-    store.store.childStore(\.card, action: Void.self).start(())
-    await store.settle()
-    store.member = Member(id: 2, name: "bob")
-    try gate.answer(with: "anne")
-    await store.settle()
-    #expect(store.member.name == "bob")
-    #expect(store.takeIssues().count == 1)
-  }
 }
