@@ -21,9 +21,11 @@ struct RowLineage {
     for value in [old, new] { rows[Self.id(of: value)] = row }
   }
 
-  /// If this is an id that some row has given up, it now stands for another.
-  mutating func noteMove(to value: HeapValue) {
-    if Self.id(of: latest(of: value)) != Self.id(of: value) { rows[Self.id(of: value)] = nil }
+  /// Returns whether this is an id that some row has given up. From now on it stands for the other.
+  mutating func noteMove(to value: HeapValue) -> Bool {
+    guard Self.id(of: latest(of: value)) != Self.id(of: value) else { return false }
+    rows[Self.id(of: value)] = nil
+    return true
   }
 
   /// A value with the id that this row has now.

@@ -198,7 +198,7 @@ final class Share {
       if child.runtime.pending.origin != nil { lineage.noteNewID(of: agreed, in: value) }
       return
     }
-    lineage.noteMove(to: value)
+    if lineage.noteMove(to: value) { child.runtime.pending.origin?.reusesID = true }
     if !isInParent && rule.value(inParent: parent, matching: agreed) != nil {
       rule.warnOfLeavingTheList(byChildAt: child.attachment?.path ?? "")
     }

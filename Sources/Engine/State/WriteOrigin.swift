@@ -8,6 +8,8 @@ package struct WriteOrigin {
   package var boundField: AnyKeyPath?
   /// Whether it has assigned a child's state, as opposed to changing it in place.
   package internal(set) var assignsChild: Bool = false
+  /// Whether it has moved a child to a row whose id an earlier row of that child had. Old values are then ambiguous.
+  package internal(set) var reusesID: Bool = false
 
   package var author: StoreEvent.Author { Recorder(node: node).author(of: accessor) }
   package var storeWrite: StoreWrite? { if case .store(let write) = accessor { write } else { nil } }

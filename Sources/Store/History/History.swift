@@ -193,6 +193,7 @@ public final class History<Value: Sendable>: Observable {
 
   private func record(_ value: Value, from origin: WriteOrigin) {
     if let previous = valueDuringCallOff { return keepIgnoredChanges(from: previous, to: value, by: origin.author) }
+    guard !origin.reusesID else { return start(from: value) }
     guard !layout.haveSameBytes(of: stack.present, value) else { return }
     if origin.storeWrite == ownWrite || (isMoving && origin.author.role == .binding) {
       // A setter, a shared field or an observer may have made something else of the value.

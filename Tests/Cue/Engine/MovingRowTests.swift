@@ -123,13 +123,23 @@ struct MovingRowTests {
     #expect(rows == ["9 typed", "2 two", "1 new"] && detail.note.id == 9)
   }
 
-  @Test func undoingAMoveToARowThatHasTakenTheOldIDGoesBack() {
-    let history = keepHistory(in: .detailsNote)
-    detail.note.id = 9
-    book.notes.upsert(Note(id: 1, text: "new"))
-    detail.note = Note(id: 1, text: "new")
-    history.undo()
-    #expect(rows == ["9 one", "2 two", "1 new"] && detail.note.id == 9)
+  @Test(arguments: Keeper.allCases, [false, true])
+  func noStepOfOneRowReachesTheNextToHaveItsID(keeper: Keeper, isOneAction: Bool) async {
+    let history = keepHistory(in: keeper)
+    detail.note.text = "typed"
+    if !isOneAction { detail.note.id = 9 }
+    let addRow: @Sendable () -> Void = { [book] in
+      MainActor.assumeIsolated { book.notes.upsert(Note(id: 1, text: "new")) }
+    }
+    await detail.dispatch(
+      Job { store in
+        if isOneAction { store.note.id = 9 }
+        addRow()
+        store.note = Note(id: 1, text: "new")
+      })
+    detail.note.text = "newer"
+    for _ in 0..<4 { history.undo() }
+    #expect(rows == ["9 typed", "2 two", "1 new"])
   }
 
   @Test func anEditorGivesTheRowANewID() {
