@@ -1,5 +1,6 @@
 import Cue
 import CuePersistence
+import CueSupport
 import CueTesting
 import Foundation
 import Testing
@@ -260,23 +261,16 @@ struct FollowingTests {
   @Test func aSaveThatWasWaitingForTheFirstStoreTakesTheSecondsValue() async throws {
     let saved: SavedState<User> = try SavedState(format, in: storage)
     let first = BackgroundStore(state: saved.restored, interactor: Runner())
-    let second: Store<User, Never> = Store(state: User(id: 2))
-    let (isAsked, mayGoOn) = (Latch(), DispatchSemaphore(value: 0))
-    let isArmed = Recorder<Bool>()
+    let second = BackgroundStore(state: User(id: 2), interactor: Runner())
+    let isArmed: Locked<Bool> = Locked(false)
+    // From inside the read, since blocking it would take one of the pool's few threads.
     let probe = Probe {
-      guard !isArmed.values.isEmpty else { return }
-      isAsked.open()
-      mayGoOn.wait()
-      mayGoOn.signal()
+      if isArmed.withLock({ exchange(&$0, with: false) }) { saved.follow(\.self, of: second, delay: .seconds(3_600)) }
     }
     saved.follow(\.[probe], of: first)
     _ = await first.state
-    isArmed.add(true)
-    async let flushed: Void = saved.flush()
-    await isAsked.wait()
-    saved.follow(\.self, of: second, delay: .seconds(3_600))
-    mayGoOn.signal()
-    try await flushed
+    isArmed.withLock { $0 = true }
+    try await saved.flush()
     #expect(try SaveReader(format, in: storage).read().id == 2)
   }
 
