@@ -118,21 +118,17 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
   }
 
   func warnOfRefusedWrite(toChildAt path: @autoclosure () -> String) {
-    guard !exchange(&hasWarned, with: true) else { return }
-    let warning: String =
+    warnOnce(
       "Cue: a write of the parent left \(childPath) of the child `\(path())` as a fresh state has it, so \(parentPath) "
-      + "has kept its value. To clear both, write the parent's field. To start the child afresh, assign its state "
-      + "directly, as in `store.form = Form()`."
-    Platform.printError(warning.escapedForDisplay)
+        + "has kept its value. To clear both, write the parent's field. To start the child afresh, assign its state "
+        + "directly, as in `store.form = Form()`.")
   }
 
   func warnOfLeavingTheList(byChildAt path: @autoclosure () -> String) {
-    guard !exchange(&hasWarned, with: true) else { return }
-    let warning: String =
+    warnOnce(
       "Cue: \(childPath) of the child `\(path())` was given an id that \(parentPath) does not have, so its writes no "
-      + "longer reach that list. To change the row's id, have the child write just the id, as in `store.note.id = 9`. To "
-      + "show a new row, add it to the list first."
-    Platform.printError(warning.escapedForDisplay)
+        + "longer reach that list. To change the row's id, have the child write just the id, as in `store.note.id = 9`. To "
+        + "show a new row, add it to the list first.")
   }
 
   func fill(_ childState: HeapValue, from parent: Node) {
@@ -146,6 +142,10 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
     childState.update { (state: inout ChildState) in
       state[keyPath: childPath] = source[as: ChildState.self][keyPath: childPath]
     }
+  }
+
+  private func warnOnce(_ warning: @autoclosure () -> String) {
+    if !exchange(&hasWarned, with: true) { Platform.printError(warning().escapedForDisplay) }
   }
 
   private func put(_ value: HeapValue, changedFrom old: HeapValue?, in field: inout Field) {
