@@ -114,7 +114,7 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
   func rebase(_ value: HeapValue, from old: HeapValue, ontoParent parent: Node) -> HeapValue {
     guard let current = self.value(inParent: parent, matching: old) else { return value }
     return HeapValue(
-      Rebase.value(from: old[as: Value.self], to: value[as: Value.self], onto: current[as: Value.self], layout))
+      Rebase().value(from: old[as: Value.self], to: value[as: Value.self], onto: current[as: Value.self], layout))
   }
 
   func warnOfRefusedWrite(toChildAt path: @autoclosure () -> String) {

@@ -60,13 +60,13 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
       func shared(_ state: State) -> State { store.engine.replacingSharedFields(of: real) { state } }
       return store.engine.replacingSharedFields(of: new) {
         // A write on top of the loading state's placeholder must not take the place of the real value.
-        let others: State = Rebase.value(from: shown, to: real, onto: current)
-        if Rebase.clash(shared(current), shared(real), from: shared(shown))
-          || Rebase.clash(shared(others), shared(new), from: real)
+        let others: State = Rebase().value(from: shown, to: real, onto: current)
+        if Rebase().clash(shared(current), shared(real), from: shared(shown))
+          || Rebase().clash(shared(others), shared(new), from: real)
         {
           Self.warnOfClash()
         }
-        return Rebase.value(from: real, to: new, onto: others)
+        return Rebase().value(from: real, to: new, onto: others)
       }
     }
     func show(_ new: State) {

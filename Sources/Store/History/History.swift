@@ -109,9 +109,7 @@ public final class History<Value: Sendable>: Observable {
 
   /// Forgets every step, and leaves the state as it is.
   public func clear() {
-    stack.clear()
-    undoManagerLink?.noteClearing()
-    notify()
+    forgetSteps(keeping: stack.present)
   }
 
   /// From now on, makes one step of a run of writes through a binding to one field.
@@ -172,7 +170,7 @@ public final class History<Value: Sendable>: Observable {
         let sweep: TicketSweep = TicketSweep(replacing: stack.present)
         if let step = takeStep(engine) {
           // The step may be from the middle of a load that has ended since.
-          if let swept = sweep.swept(stack.present, layout) { stack.present = swept }
+          if let swept = sweep.swept(stack.present, layout) { stack.leaveOut(changeTo: swept) }
           assign(stack.present, engine, step.assignsChild ? .replacing : .inPlace, .store(ownWrite))
         }
         notify()
@@ -181,9 +179,14 @@ public final class History<Value: Sendable>: Observable {
   }
 
   private func start(from value: Value) {
-    stack.present = value
     valueDuringCallOff = nil
-    clear()
+    forgetSteps(keeping: value)
+  }
+
+  private func forgetSteps(keeping value: Value) {
+    stack.start(from: value)
+    undoManagerLink?.noteClearing()
+    notify()
   }
 
   private func end() {
@@ -197,7 +200,7 @@ public final class History<Value: Sendable>: Observable {
     guard !layout.haveSameBytes(of: stack.present, value) else { return }
     if origin.storeWrite == ownWrite || (isMoving && origin.author.role == .binding) {
       // A setter, a shared field or an observer may have made something else of the value.
-      stack.present = value
+      stack.leaveOut(changeTo: value)
     } else if origin.storeWrite != .reset {
       recordChange(to: value, from: origin)
     } else if layout.likeness(of: stack.present, to: value) != .identical {
@@ -210,7 +213,7 @@ public final class History<Value: Sendable>: Observable {
   private func keepIgnoredChanges(from previous: Value, to value: Value, by author: StoreEvent.Author) {
     var kept: Value = ignoredCauses.contains { $0(author) } ? value : previous
     for copyPart in ignoredParts { copyPart(value, &kept) }
-    stack.present = Rebase.value(from: previous, to: kept, onto: stack.present, layout)
+    stack.leaveOut(changeTo: Rebase().value(from: previous, to: kept, onto: stack.present, layout))
     valueDuringCallOff = .some(value)
   }
 
@@ -225,10 +228,10 @@ public final class History<Value: Sendable>: Observable {
       if origin.assignsChild { stack.noteAssignmentOfChild() }
       lastStroke = stroke
     } else if isSame(stack.present, value) {
-      stack.present = value
+      stack.leaveOut(changeTo: value)
     } else if isIgnored {
       stack.closeStep()
-      stack.present = value
+      stack.leaveOut(changeTo: value)
     } else {
       stack.openStep(to: value, by: author)
       if origin.assignsChild { stack.noteAssignmentOfChild() }

@@ -14,13 +14,15 @@ struct UndoStack<Value> {
     var actions: Set<Int> = []
     /// Whether it assigned a child's state. Undoing it must then replace that child too, or its work would go on.
     var assignsChild: Bool = false
+    /// What left-out changes have brought in between this step and the next one towards the present.
+    var newcomers: Newcomers = Newcomers()
   }
 
   /// Whether going from one value to the other is no step.
   typealias Equivalence = (Value, Value) -> Bool
 
-  /// What the store holds. Assigning it leaves a change out.
-  var present: Value
+  /// What the store holds.
+  private(set) var present: Value
   private let limit: Int
   private let layout: ValueLayout = .of(Value.self)
   private var past: Queue<Step> = Queue()
@@ -57,11 +59,20 @@ struct UndoStack<Value> {
 
   /// Adds a write to the open step, and drops the step if that takes it back to where it began.
   mutating func extendStep(to value: Value, by cause: StoreEvent.Author, isSame: Equivalence) {
-    guard let step = open else { return assertionFailure("Only an open step is extended.") }
-    let before: Value = Rebase.value(from: step.after, to: step.before, onto: present, layout)
-    open?.before = before
+    guard var step = open.take() else { return assertionFailure("Only an open step is extended.") }
+    let before: Value = rebase(step, from: step.after, to: step.before)
+    noteBehind(step.newcomers, from: step.before, to: before)
+    (step.before, step.newcomers) = (before, Newcomers())
+    open = step
     advanceOpenStep(to: value, by: cause)
     if isSame(before, value) { open = nil }
+  }
+
+  /// Takes in a change that is no step.
+  mutating func leaveOut(changeTo value: Value) {
+    let old: Value = exchange(&present, with: value)
+    noteBehind(Newcomers(), from: old, to: value)
+    noteAhead(Newcomers(), from: old, to: value)
   }
 
   mutating func noteAssignmentOfChild() {
@@ -79,7 +90,9 @@ struct UndoStack<Value> {
   mutating func undo(isSame: Equivalence) -> Step? {
     closeStep()
     while var step = past.popLast() {
-      guard let value = move(from: step.after, to: step.before, isSame) else { continue }
+      let value: Value = rebase(step, from: step.after, to: step.before)
+      noteBehind(exchange(&step.newcomers, with: Newcomers()), from: step.before, to: value)
+      guard !isSame(present, value) else { continue }
       (step.before, step.after, present) = (value, present, value)
       future.append(step)
       return step
@@ -90,7 +103,9 @@ struct UndoStack<Value> {
   /// The same, forward.
   mutating func redo(isSame: Equivalence) -> Step? {
     while redoCount > 0, var step = future.popLast() {
-      guard let value = move(from: step.before, to: step.after, isSame) else { continue }
+      let value: Value = rebase(step, from: step.before, to: step.after)
+      noteAhead(exchange(&step.newcomers, with: Newcomers()), from: step.after, to: value)
+      guard !isSame(present, value) else { continue }
       (step.before, step.after, present) = (present, value, value)
       past.append(step)
       return step
@@ -98,8 +113,8 @@ struct UndoStack<Value> {
     return nil
   }
 
-  mutating func clear() {
-    self = UndoStack(present, limit: limit)
+  mutating func start(from value: Value) {
+    self = UndoStack(value, limit: limit)
   }
 
   private mutating func advanceOpenStep(to value: Value, by cause: StoreEvent.Author) {
@@ -109,9 +124,25 @@ struct UndoStack<Value> {
     if cause.id != 0 { open?.actions.insert(cause.id) }
   }
 
-  /// What `present` becomes by a step from `start` to `end`; `nil` if that changes nothing.
-  private func move(from start: Value, to end: Value, _ isSame: Equivalence) -> Value? {
-    let value: Value = Rebase.value(from: start, to: end, onto: present, layout)
-    return isSame(present, value) ? nil : value
+  /// What `present` becomes by a step, taken from `start` to `end`.
+  private func rebase(_ step: Step, from start: Value, to end: Value) -> Value {
+    guard !step.newcomers.block(changeFrom: start, to: end, layout) else { return present }
+    return Rebase(sparing: step.newcomers).value(from: start, to: end, onto: present, layout)
+  }
+
+  /// Tells the next step to undo of some newcomers, and of those that a change has brought.
+  private mutating func noteBehind(_ newcomers: Newcomers, from old: Value, to new: Value) {
+    let isOpen: Bool = hasOpenStep
+    guard var step = open.take() ?? past.popLast() else { return }
+    step.newcomers.formUnion(newcomers)
+    step.newcomers.note(from: old, to: new, layout)
+    if isOpen { open = step } else { past.append(step) }
+  }
+
+  /// The same for the next step to redo.
+  private mutating func noteAhead(_ newcomers: Newcomers, from old: Value, to new: Value) {
+    guard let next = future.indices.last else { return }
+    future[next].newcomers.formUnion(newcomers)
+    future[next].newcomers.note(from: old, to: new, layout)
   }
 }

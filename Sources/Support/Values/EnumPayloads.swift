@@ -43,6 +43,7 @@ struct EnumPayloads: @unchecked Sendable {
   /// Calls `body` while each address holds just its payload. It is `nil` if that has no layout.
   ///
   /// The addresses must all hold this enum, in one case.
+  @discardableResult
   func withPayloads<Result>(at addresses: [UnsafeMutableRawPointer], _ body: (ValueLayout) -> Result) -> Result? {
     let tag: UInt32 = tag(at: addresses[0])
     guard layouts.indices.contains(Int(tag)), let layout = layouts[Int(tag)] else { return nil }

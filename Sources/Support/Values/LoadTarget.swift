@@ -14,13 +14,13 @@ extension LoadTarget {
 
   /// Carries a change over to an entry, in which the loads that have begun since go on.
   static func rebaseEntry(
-    from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer
+    from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer, by rebase: Rebase
   ) {
     let isAddedOrRemoved: Bool = entryExists(at: base) != entryExists(at: changed)
     // One that has been removed since stays so.
     guard isAddedOrRemoved || entryExists(at: current) else { return }
     let values: [Self] = [base, changed, UnsafeRawPointer(current)].map { $0.load(as: Self?.self) ?? blank }
-    let result: Self = Rebase.value(from: values[0], to: values[1], onto: values[2])
+    let result: Self = rebase.value(from: values[0], to: values[1], onto: values[2])
     let isRemoved: Bool = isAddedOrRemoved && !entryExists(at: changed) && result.isBlank
     current.assumingMemoryBound(to: Self?.self).pointee = isRemoved ? nil : result
   }

@@ -57,5 +57,5 @@ extension LoadTickets: ValueContainer {
 
 extension LoadTickets: Rebasable {
   /// The loads that have begun since go on.
-  package func rebased(from base: LoadTickets, to changed: LoadTickets) -> LoadTickets? { self }
+  package func rebased(from base: LoadTickets, to changed: LoadTickets, by rebase: Rebase) -> LoadTickets? { self }
 }

@@ -89,11 +89,11 @@ package struct Merge {
   private func bothChanges(_ versions: Versions, _ layout: ValueLayout) throws(MergeConflict) -> HeapValue {
     guard !hasWaited else { throw MergeConflict() }
     let both: HeapValue = HeapValue(copying: versions.current, layout.operations)
-    Rebase.apply(from: versions.base, to: versions.changed, onto: both.address, layout)
+    Rebase().apply(from: versions.base, to: versions.changed, onto: both.address, layout)
     // Taking the other write back must leave just this change. It does not if both wrote one value, even with the same
     // result, as two increments do.
     let rest: HeapValue = HeapValue(copying: both.address, layout.operations)
-    Rebase.apply(from: versions.current, to: versions.base, onto: rest.address, layout)
+    Rebase().apply(from: versions.current, to: versions.base, onto: rest.address, layout)
     let likeness: Likeness = withExtendedLifetime(rest) { layout.likeness(at: rest.address, versions.changed) }
     guard likeness == .identical else { throw MergeConflict() }
     return both

@@ -2,9 +2,19 @@
 ///
 /// Unlike a ``Merge`` it cannot fail: where both have changed one part, the change wins. What has been removed since,
 /// or replaced by something with another id, stays so, but for the screens of a stack that the change pushed or popped.
-package enum Rebase {
+package struct Rebase {
+  /// What the change must leave alone in the value at hand.
+  private let newcomers: Newcomers
+
+  package init(sparing newcomers: Newcomers = Newcomers()) {
+    self.newcomers = newcomers
+  }
+
+  /// The rebase of a part of the value at hand.
+  package subscript(part: some Hashable) -> Rebase { Rebase(sparing: newcomers[part]) }
+
   /// `layout` must be that of `Value`.
-  package static func value<Value>(
+  package func value<Value>(
     from base: Value, to changed: Value, onto current: Value, _ layout: ValueLayout = .of(Value.self)
   ) -> Value {
     var result: Value = current
@@ -17,7 +27,7 @@ package enum Rebase {
   }
 
   /// Whether two changes of `base` cannot both be made: taking either back from their sum does not leave the other.
-  package static func clash<Value>(_ first: Value, _ second: Value, from base: Value) -> Bool {
+  package func clash<Value>(_ first: Value, _ second: Value, from base: Value) -> Bool {
     let layout: ValueLayout = .of(Value.self)
     func differ(_ one: Value, _ other: Value) -> Bool { layout.likeness(of: one, to: other) > .differentPlaceholders }
     guard differ(first, base), differ(second, base), differ(first, second) else { return false }
@@ -26,8 +36,8 @@ package enum Rebase {
       || differ(value(from: second, to: base, onto: sum, layout), first)
   }
 
-  /// ``value(from:to:onto:_:)`` for rows, which either side may have added, removed or moved. It is `nil` if two rows of one side share an id.
-  package static func rows<Row, ID: Hashable>(
+  /// The same for rows, which either side may have added, removed or moved; `nil` if two of one side share an id.
+  package func rows<Row, ID: Hashable>(
     from base: [Row], to changed: [Row], onto current: [Row], id: (Row) -> ID
   ) -> [Row]? {
     let ids: [[ID]] = [base.map(id), changed.map(id), current.map(id)]
@@ -38,19 +48,19 @@ package enum Rebase {
     return (isReordered ? weave(ids[2], into: ids[1]) : weave(ids[1], into: ids[2])).compactMap { merged[$0] }
   }
 
-  fileprivate static func entries<Key, Value>(
+  func entries<Key, Value>(
     from base: [Key: Value], to changed: [Key: Value], onto current: [Key: Value]
   ) -> [Key: Value] {
     let layout: ValueLayout = .of(Value?.self)
     var result: [Key: Value] = current
     for key in Set(base.keys).union(changed.keys) {
-      result[key] = value(from: base[key], to: changed[key], onto: current[key], layout)
+      result[key] = self[key].value(from: base[key], to: changed[key], onto: current[key], layout)
     }
     return result
   }
 
   /// `order`, with each id that only `others` has after the one that it follows there.
-  private static func weave<ID: Hashable>(_ others: [ID], into order: [ID]) -> [ID] {
+  private func weave<ID: Hashable>(_ others: [ID], into order: [ID]) -> [ID] {
     let known: Set<ID> = Set(order)
     var followers: [ID?: [ID]] = [:]
     var previous: ID?
@@ -61,22 +71,23 @@ package enum Rebase {
   }
 
   /// All three addresses hold values of the layout's type.
-  static func apply(
+  func apply(
     from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer,
     _ layout: ValueLayout
   ) {
+    // This comes first, so a newcomer that is just as the change found its place counts as the same value.
     guard layout.likeness(at: base, current) != .identical else {
       return layout.operations.assign(from: changed, to: current)
     }
     let change: Likeness = layout.likeness(at: base, changed)
-    guard change != .identical else { return }
+    guard change != .identical, !newcomers.isAdded else { return }
     guard !applyByParts(from: base, to: changed, onto: current, layout) else { return }
     // A spinner that came or went is not worth what has been written since.
     if change > .differentPlaceholders { layout.operations.assign(from: changed, to: current) }
   }
 
   /// Returns false, and changes nothing, if the values cannot be taken apart.
-  private static func applyByParts(
+  private func applyByParts(
     from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer,
     _ layout: ValueLayout
   ) -> Bool {
@@ -84,17 +95,18 @@ package enum Rebase {
     guard layout.haveSameID(at: base, current) else { return true }
     switch layout.kind {
     case .record(let fields) where !layout.isIndivisible:
-      for field in fields {
-        apply(from: base + field.offset, to: changed + field.offset, onto: current + field.offset, field.layout)
+      for field in fields where !newcomers.isReplaced {
+        self[field.offset]
+          .apply(from: base + field.offset, to: changed + field.offset, onto: current + field.offset, field.layout)
       }
     case .optional(let wrapped, _) where wrapped.loadTarget != nil:
-      wrapped.loadTarget?.rebaseEntry(from: base, to: changed, onto: current)
+      wrapped.loadTarget?.rebaseEntry(from: base, to: changed, onto: current, by: self)
     case .optional(let wrapped, let type) where type.hasValue(at: base) && type.hasValue(at: changed):
       if type.hasValue(at: current) { apply(from: base, to: changed, onto: current, wrapped) }
     case .enumeration:
       return applyToPayload(from: base, to: changed, onto: current, layout)
     case .container(let type as any Rebasable.Type):
-      return type.apply(from: base, to: changed, onto: current)
+      return newcomers.isReplaced || type.apply(from: base, to: changed, onto: current, by: self)
     default:
       return false
     }
@@ -102,13 +114,14 @@ package enum Rebase {
   }
 
   /// Returns false, and changes nothing, unless all three are in one case.
-  private static func applyToPayload(
+  private func applyToPayload(
     from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer,
     _ layout: ValueLayout
   ) -> Bool {
     guard let payloads = EnumPayloads(of: layout.operations.valueType),
       Set([base, changed, UnsafeRawPointer(current)].map(payloads.tag)).count == 1
     else { return false }
+    guard !newcomers.isReplaced else { return true }
     // Copies, because a payload is taken out of its enum where it lies.
     let base: HeapValue = HeapValue(copying: base, layout.operations)
     let changed: HeapValue = HeapValue(copying: changed, layout.operations)
@@ -117,63 +130,4 @@ package enum Rebase {
       apply(from: base.address, to: changed.address, onto: current, $0)
     } != nil
   }
-}
-
-/// A collection that ``Rebase`` takes element by element.
-package protocol Rebasable: SendableMetatype {
-  /// This collection with the change from `base` to `changed`; `nil` if its elements cannot be told apart.
-  func rebased(from base: Self, to changed: Self) -> Self?
-}
-
-extension Rebasable {
-  /// Each address holds a `Self`, which was opened from a layout's own type. Returns whether it could be taken apart.
-  fileprivate static func apply(
-    from base: UnsafeRawPointer, to changed: UnsafeRawPointer, onto current: UnsafeMutableRawPointer
-  ) -> Bool {
-    let changed: Self = changed.load(as: Self.self)
-    let current: UnsafeMutablePointer<Self> = current.assumingMemoryBound(to: Self.self)
-    guard let result = current.pointee.rebased(from: base.load(as: Self.self), to: changed) else { return false }
-    current.pointee = result
-    return true
-  }
-}
-
-extension Array: Rebasable {
-  package func rebased(from base: Self, to changed: Self) -> Self? {
-    let layout: ValueLayout = .of(Element.self)
-    guard let type = layout.identifiable else { return keepingLoads(from: base, to: changed, layout) }
-    return Rebase.rows(from: base, to: changed, onto: self) { row in withUnsafePointer(to: row) { type.id(at: $0) } }
-  }
-
-  /// `changed`, with the loads that this array's elements are waiting for; `nil` if more than those sets it apart from `base`.
-  ///
-  /// An element without an id is known only by its index. That holds if it has not changed, or is the only one that has.
-  private func keepingLoads(from base: Self, to changed: Self, _ layout: ValueLayout) -> Self? {
-    guard likeness(to: base) <= .differentPlaceholders else { return nil }
-    let edited: Set<Int> = Set(base.offsets(differingFrom: changed))
-      .filter { layout.likeness(of: base[$0], to: changed[$0]) > .differentPlaceholders }
-    let isOneEdit: Bool = edited.count == 1 && base.count == changed.count
-    var result: Self = changed
-    for index in offsets(differingFrom: base) where index < changed.count && (isOneEdit || !edited.contains(index)) {
-      result[index] = Rebase.value(from: base[index], to: changed[index], onto: self[index], layout)
-    }
-    return result
-  }
-}
-
-extension Dictionary: Rebasable {
-  package func rebased(from base: Self, to changed: Self) -> Self? {
-    Rebase.entries(from: base, to: changed, onto: self)
-  }
-}
-
-extension Set: Rebasable {
-  package func rebased(from base: Self, to changed: Self) -> Self? {
-    subtracting(base.subtracting(changed)).union(changed.subtracting(base))
-  }
-}
-
-extension Identifiable {
-  /// The address holds a `Self`, which was opened from a layout's own type.
-  fileprivate static func id(at address: UnsafeRawPointer) -> AnyHashable { address.load(as: Self.self).id }
 }

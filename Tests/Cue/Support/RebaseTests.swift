@@ -14,21 +14,21 @@ struct RebaseTests {
   @Test func bothSidesFieldsAreKeptAndTheChangeWinsAClash() {
     let (base, changed): (Row, Row) = (Row(id: 1), Row(id: 1, text: "changed"))
     let current: Row = Row(id: 1, text: "current", stars: 5)
-    #expect(Rebase.value(from: base, to: changed, onto: current) == Row(id: 1, text: "changed", stars: 5))
+    #expect(Rebase().value(from: base, to: changed, onto: current) == Row(id: 1, text: "changed", stars: 5))
   }
 
   @Test func aRangeOrAUUIDIsOneValue() {
-    #expect(Rebase.value(from: 5..<9, to: 7..<9, onto: 1..<3) == 7..<9)
+    #expect(Rebase().value(from: 5..<9, to: 7..<9, onto: 1..<3) == 7..<9)
     let ids: [UUID] = [(0, 0), (1, 0), (2, 2)].map { UUID(uuid: ($0, $1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)) }
-    #expect(Rebase.value(from: ids[0], to: ids[1], onto: ids[2]) == ids[1])
+    #expect(Rebase().value(from: ids[0], to: ids[1], onto: ids[2]) == ids[1])
     var merge: Merge = Merge(hasWaited: true)
     #expect(throws: MergeConflict.self) { try merge.edit(from: 1..<9, to: 7..<9, onto: 1..<3) }
   }
 
   @Test func whatHasBeenRemovedOrReplacedStaysSo() {
     let (base, changed): (Row?, Row?) = (Row(id: 1), Row(id: 1, text: "changed"))
-    #expect(Rebase.value(from: base, to: changed, onto: nil) == nil)
-    #expect(Rebase.value(from: base, to: changed, onto: Row(id: 2)) == Row(id: 2))
+    #expect(Rebase().value(from: base, to: changed, onto: nil) == nil)
+    #expect(Rebase().value(from: base, to: changed, onto: Row(id: 2)) == Row(id: 2))
   }
 
   @Test(
@@ -42,7 +42,7 @@ struct RebaseTests {
     ])
   func rows(changed: [Int], current: [Int], result: [Int]) {
     let rows: ([Int]) -> [Row] = { $0.map { Row(id: $0) } }
-    #expect(Rebase.value(from: rows([1, 2, 3]), to: rows(changed), onto: rows(current)) == rows(result))
+    #expect(Rebase().value(from: rows([1, 2, 3]), to: rows(changed), onto: rows(current)) == rows(result))
   }
 
   private indirect enum Nested: Equatable {
@@ -71,12 +71,12 @@ struct RebaseTests {
       [.point(x: 0, y: 0), .point(x: 1, y: 0), .idle, .point(x: 1, y: 0)],
     ] as [[Mode]])
   private func anEnumIsTakenApartOnlyWithinOneCase(baseChangedCurrentResult modes: [Mode]) {
-    #expect(Rebase.value(from: modes[0], to: modes[1], onto: modes[2]) == modes[3])
+    #expect(Rebase().value(from: modes[0], to: modes[1], onto: modes[2]) == modes[3])
   }
 
   @Test func anIndirectCaseIsOneValue() {
     let changed: Nested = .row(Row(id: 1, text: "a"))
-    #expect(Rebase.value(from: .row(Row(id: 1)), to: changed, onto: .row(Row(id: 1, stars: 5))) == changed)
+    #expect(Rebase().value(from: .row(Row(id: 1)), to: changed, onto: .row(Row(id: 1, stars: 5))) == changed)
   }
 
   @Test func aStacksScreensGoByIDAndAPushOrPopSaysWhichThereAre() {
@@ -87,13 +87,15 @@ struct RebaseTests {
     current[id: base.ids[0]]?.stars = 5
     current.push(Row(id: 3))
     #expect(
-      Rebase.value(from: base, to: edited, onto: current) == [Row(id: 1, text: "a", stars: 5), Row(id: 2), Row(id: 3)])
-    #expect(Rebase.value(from: base, to: popped, onto: current) == [Row(id: 1, stars: 5)])
+      Rebase().value(from: base, to: edited, onto: current) == [
+        Row(id: 1, text: "a", stars: 5), Row(id: 2), Row(id: 3),
+      ])
+    #expect(Rebase().value(from: base, to: popped, onto: current) == [Row(id: 1, stars: 5)])
   }
 
   @Test func dictionariesAndSetsGoByKeyAndOtherArraysAreOneValue() {
-    #expect(Rebase.value(from: [1: 1, 2: 2], to: [1: 9, 3: 3], onto: [1: 1, 2: 2, 4: 4]) == [1: 9, 3: 3, 4: 4])
-    #expect(Rebase.value(from: Set([1, 2]), to: [1, 3], onto: [2, 4]) == [3, 4])
-    #expect(Rebase.value(from: [1] as [Int], to: [1, 2], onto: [0, 1]) == [1, 2])
+    #expect(Rebase().value(from: [1: 1, 2: 2], to: [1: 9, 3: 3], onto: [1: 1, 2: 2, 4: 4]) == [1: 9, 3: 3, 4: 4])
+    #expect(Rebase().value(from: Set([1, 2]), to: [1, 3], onto: [2, 4]) == [3, 4])
+    #expect(Rebase().value(from: [1] as [Int], to: [1, 2], onto: [0, 1]) == [1, 2])
   }
 }

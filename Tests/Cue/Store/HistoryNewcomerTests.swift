@@ -1,0 +1,217 @@
+import Cue
+import Testing
+
+/// What a left-out change puts where there was nothing is no earlier step's to change.
+@Suite(.timeLimit(.standard))
+@MainActor
+struct HistoryNewcomerTests {
+  private struct Note: Identifiable, Equatable {
+    var id: Int
+    var text: String = ""
+  }
+
+  private struct Sheet: Equatable {
+    var text: String = ""
+  }
+
+  private enum Mode: Equatable {
+    case idle
+    case editing(Sheet)
+  }
+
+  private struct Folder: Identifiable, Equatable {
+    var id: Int = 0
+    var notes: [Note] = [Note(id: 0, text: "first")]
+  }
+
+  private struct Detail: Equatable {
+    var note: Note
+  }
+
+  private struct Book: Equatable {
+    var title: String = ""
+    var selection: Int? = 0
+    var notes: [Note] = [Note(id: 0, text: "first")]
+    var list: IdentifiedList<Note> = try! IdentifiedList([Note(id: 0, text: "first")])
+    var byKey: [Int: Note] = [0: Note(id: 0, text: "first")]
+    var folders: [Folder] = [Folder()]
+    var path: ScreenStack<Folder> = [Folder()]
+    var sheet: Sheet? = Sheet(text: "first")
+    var mode: Mode = .editing(Sheet(text: "first"))
+    var detail: Detail?
+
+    var listed: [Note] {
+      get { Array(list) }
+      set { list = try! IdentifiedList(newValue) }
+    }
+
+    var keyed: [Note] {
+      get { byKey.values.sorted { $0.id > $1.id } }
+      set { byKey = Dictionary(uniqueKeysWithValues: newValue.map { ($0.id, $0) }) }
+    }
+
+    var pushed: [Note] {
+      get { path[0].notes }
+      set { path[id: path.ids[0]]?.notes = newValue }
+    }
+  }
+
+  enum Place: CaseIterable {
+    case array, list, dictionary, row, screen
+  }
+
+  private let store: JobStore<Book>
+  private let history: History<Book>
+  private let second: Note = Note(id: 0, text: "second")
+
+  init() {
+    let interactor = Parent<Book> { Child(\.detail, Runner<Detail>()).sharing(elementOf: \.list, as: \.note) }
+    store = Store(state: Book(), interactor: interactor)
+    history = History(of: \.self, in: store)
+    history.ignoreChanges { $0.name == #"Job("sync")"# }
+  }
+
+  private nonisolated static func path(_ place: Place) -> WritableKeyPath<Book, [Note]> {
+    switch place {
+    case .array: \.notes
+    case .list: \.listed
+    case .dictionary: \.keyed
+    case .row: \.folders[0].notes
+    case .screen: \.pushed
+    }
+  }
+
+  private func rows(_ place: Place) -> [Note] { store.state[keyPath: Self.path(place)] }
+
+  private func edit(_ change: @escaping @Sendable (inout Book) -> Void) {
+    store.start(Job { $0.update(change) })
+  }
+
+  private func sync(_ change: @escaping @Sendable (inout Book) -> Void) {
+    store.start(Job("sync") { $0.update(change) })
+  }
+
+  private func edit(_ place: Place, _ change: @escaping @Sendable (inout [Note]) -> Void) {
+    edit { change(&$0[keyPath: Self.path(place)]) }
+  }
+
+  private func sync(_ place: Place, _ change: @escaping @Sendable (inout [Note]) -> Void) {
+    sync { change(&$0[keyPath: Self.path(place)]) }
+  }
+
+  private func undoAll() {
+    while history.canUndo { history.undo() }
+  }
+
+  @Test(arguments: Place.allCases)
+  func aNewIDIsNotTakenBackOnceAnotherRowHasTheOldOne(place: Place) {
+    edit { $0.title = "title" }
+    edit(place) { $0[0].text = "typed" }
+    edit(place) { $0[0].id = 101 }
+    sync(place) { [second] in $0.append(second) }
+    history.undo()
+    #expect(rows(place) == [Note(id: 101, text: "typed"), second] && store.title.isEmpty && !history.canUndo)
+  }
+
+  @Test(arguments: Place.allCases)
+  func stepsOfARowDoNotReachTheNextWithItsID(place: Place) {
+    edit(place) { $0 = [] }
+    edit(place) { $0.append(Note(id: 0)) }
+    edit(place) { $0[0].text = "typed" }
+    edit { $0.title = "title" }
+    sync(place) { $0[0].id = 101 }
+    sync(place) { [second] in $0.append(second) }
+    undoAll()
+    #expect(rows(place) == [Note(id: 101, text: "typed"), second] && store.title.isEmpty)
+  }
+
+  @Test(arguments: Place.allCases)
+  func norDoThoseAhead(place: Place) {
+    edit { $0.title = "title" }
+    edit(place) { $0[0].text = "typed" }
+    edit(place) { $0 = [] }
+    undoAll()
+    sync(place) { $0 = [] }
+    sync(place) { [second] in $0.append(second) }
+    while history.canRedo { history.redo() }
+    #expect(rows(place) == [second] && store.title == "title")
+  }
+
+  @Test(arguments: Place.allCases)
+  func deletedRowsComeBackBesideOneThatASyncHasBroughtBack(place: Place) {
+    sync(place) { $0.insert(Note(id: 1), at: 0) }
+    edit(place) { $0 = [] }
+    sync(place) { [second] in $0.append(second) }
+    history.undo()
+    #expect(rows(place) == [Note(id: 1), second])
+  }
+
+  @Test(arguments: Place.allCases)
+  func aRowThatComesBackAsItWasIsTheSameRow(place: Place) {
+    edit(place) { $0[0].text = "typed" }
+    sync(place) { $0 = [] }
+    sync(place) { $0 = [Note(id: 1), Note(id: 0, text: "typed")] }
+    history.undo()
+    #expect(rows(place) == [Note(id: 1), Note(id: 0, text: "first")])
+  }
+
+  @Test(arguments: Place.allCases)
+  func aNewcomerThatHasGoneAgainIsInNobodysWay(place: Place) {
+    edit(place) { $0 = [] }
+    sync(place) { [second] in $0.append(second) }
+    edit { $0.title = "title" }
+    sync(place) { $0 = [] }
+    undoAll()
+    #expect(rows(place) == [Note(id: 0, text: "first")])
+  }
+
+  @Test(arguments: Place.allCases)
+  func laterStepsChangeANewcomerLikeAnyRow(place: Place) {
+    edit(place) { $0 = [] }
+    sync(place) { [second] in $0.append(second) }
+    edit(place) { $0[0].text = "typed" }
+    sync(place) { $0[0].text = "synced" }
+    history.undo()
+    #expect(rows(place) == [second])
+  }
+
+  @Test func anOptionalOrACaseThatWasLeftAndFilledAgainIsAnotherValue() {
+    edit { ($0.sheet, $0.mode) = (Sheet(text: "typed"), .editing(Sheet(text: "typed"))) }
+    sync { ($0.sheet, $0.mode) = (nil, .idle) }
+    sync { ($0.sheet, $0.mode) = (Sheet(text: "second"), .editing(Sheet(text: "second"))) }
+    history.undo()
+    #expect(store.sheet == Sheet(text: "second") && store.mode == .editing(Sheet(text: "second")))
+  }
+
+  @Test func aSelectionGoesBackWithTheStepThatClearedIt() {
+    edit { ($0.notes, $0.selection) = ([], nil) }
+    sync { $0.selection = 5 }
+    history.undo()
+    #expect(store.state == Book())
+  }
+
+  @Test func aScreenStaysOnARowThatKeepsItsNewID() throws {
+    sync { $0.detail = Detail(note: Note(id: 0)) }
+    let detail: JobStore<Detail> = try #require(store.childStore(\.detail))
+    detail.start(Job { $0.note.text = "typed" })
+    detail.start(Job { $0.note.id = 101 })
+    sync(.list) { [second] in $0.append(second) }
+    undoAll()
+    #expect(rows(.list) == [Note(id: 101, text: "typed"), second])
+    #expect(store.detail?.note == Note(id: 101, text: "typed"))
+  }
+
+  @Test(arguments: [false, true])
+  func aStepIsUndoneInTheListAndNotInTheScreenThatIsOpenNow(hasSameID: Bool) throws {
+    sync { $0.detail = Detail(note: Note(id: 0)) }
+    let detail: JobStore<Detail> = try #require(store.childStore(\.detail))
+    let next = Note(id: hasSameID ? 0 : 1, text: "second")
+    detail.start(Job { $0.note.text = "typed" })
+    if hasSameID { detail.start(Job("sync") { $0.note.id = 101 }) }
+    sync(.list) { $0.append(next) }
+    sync { $0.detail = Detail(note: next) }
+    history.undo()
+    #expect(rows(.list) == [hasSameID ? Note(id: 101, text: "typed") : Note(id: 0, text: "first"), next])
+    #expect(store.detail?.note == next)
+  }
+}
