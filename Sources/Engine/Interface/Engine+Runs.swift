@@ -27,7 +27,7 @@ extension Engine {
   package func start<Action: Sendable>(_ action: Action, site: CallSite, from sender: RunToken?) -> ActionTask {
     let token: RunToken = makeRun(action, site: site)
     submit(token, from: sender, isAwaited: false)
-    return ActionTask(token)
+    return ActionTask(token, startedBy: sender)
   }
 
   /// Submits a run, and waits for its outcome. The two commonest `dispatch` methods spell this out, which spares them two hops.

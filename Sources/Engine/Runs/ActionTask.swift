@@ -1,10 +1,13 @@
 /// An action that was started. Discarding it cancels nothing.
 public struct ActionTask: Sendable {
   package let token: RunToken
+  /// The action or hook that started it, which might wait for it while holding it up.
+  private let starter: RunToken?
 
   @usableFromInline
-  package init(_ token: RunToken) {
+  package init(_ token: RunToken, startedBy starter: RunToken? = nil) {
     self.token = token
+    self.starter = starter
   }
 
   /// How the action ended, once it has. For one that is called off that is at once, even if its handler hangs.
@@ -12,7 +15,10 @@ public struct ActionTask: Sendable {
   /// Cancelling the task that waits here does not cancel the action.
   public nonisolated(nonsending) var outcome: ActionOutcome {
     get async {
-      if !hasEnded { await token.run.runtime.host.drive(until: token) }
+      if !hasEnded {
+        starter?.run.noteWaitOfCurrentTask(for: token.run)
+        await token.run.runtime.host.drive(until: token)
+      }
       return await token.run.outcome()
     }
   }

@@ -3,7 +3,7 @@ extension Run {
   /// The runs that must make progress for this one to end.
   final var blockers: [Run] {
     switch state.phase {
-    case .running: waits?.awaited.members ?? []
+    case .running: (waits?.awaited.members ?? []) + (waits?.watched.map { [$0] } ?? [])
     case .queued: membership?.queue?.holders.runs ?? []
     case .joined: waits?.leader.map { [$0] } ?? []
     case .arriving, .admitted, .ended: []
@@ -36,6 +36,22 @@ extension Run {
     }
   }
 
+  /// Called from any thread, by whoever awaits the outcome of a run that this one started. It counts only if that is this
+  /// run's own task, as another holds nothing up.
+  final func noteWaitOfCurrentTask(for started: Run) {
+    let caller: Int? = withUnsafeCurrentTask { $0?.hashValue }
+    runtime.post { [self] in
+      guard let task, task.hashValue == caller, started.state.phase != .ended else { return }
+      madeWaits.watched = started
+      started.madeWaits.isWatched = true
+      let circle: [Run] = started.withBlockers
+      guard circle.contains(where: { $0 === self }),
+        let stuck = circle.first(where: { $0.state.phase != .running && $0.isDeadlocked }), let node = stuck.node
+      else { return }
+      runtime.enter(for: node) { Dispatcher(node: node).refuse(stuck, StoreMisuse.awaitsOwnIdentifier) }
+    }
+  }
+
   /// Whether this run cannot go on if `count` of its blockers never end.
   private final func isStopped(byBlockers count: Int) -> Bool {
     guard count > 0, state.phase == .queued, let membership, let queue = membership.queue else { return count > 0 }
@@ -44,11 +60,14 @@ extension Run {
       || queue.waiting.prefix { $0 !== self }.contains { count >= $0.membership?.limit ?? 1 }
   }
 
-  /// Whether anything is queued behind, or shares, a run that awaits this one. A deadlock needs that, and it is quick to tell.
+  /// Whether anything is queued behind, shares or watches a run that awaits this one. A deadlock needs that, and it is quick
+  /// to tell.
   private final var holdsOthersUp: Bool {
-    sequence(first: self) { $0.waits?.awaiter }.dropFirst().contains { awaiter in
-      (awaiter.kind != .middlewareChain && awaiter.membership?.queue?.waiting.first != nil)
-        || awaiter.waits?.followers.first != nil
+    sequence(first: self) { $0.waits?.awaiter }.contains { run in
+      if run.waits?.isWatched == true { return true }
+      guard run !== self else { return false }
+      return (run.kind != .middlewareChain && run.membership?.queue?.waiting.first != nil)
+        || run.waits?.followers.first != nil
     }
   }
 }

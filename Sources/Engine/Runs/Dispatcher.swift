@@ -143,7 +143,7 @@ struct Dispatcher {
     if run.isDeadlocked { refuse(run, StoreMisuse.awaitsOwnIdentifier) }
   }
 
-  private func refuse(_ run: Run, _ misuse: StoreMisuse) {
+  func refuse(_ run: Run, _ misuse: StoreMisuse) {
     run.retire(.failed(misuse))
     runtime.report(misuse, from: Recorder(node: node).describe(run))
   }

@@ -6,6 +6,9 @@ final class RunWaits {
   @exclusivity(unchecked) var awaiter: Run?
   var keyInAwaiter: Int = 0
   @exclusivity(unchecked) var awaited: Roster<Run> = Roster()
+  /// The last run that this one started and then awaited the outcome of. Only the search for deadlocks heeds it.
+  var watched: Run?
+  var isWatched: Bool = false
   /// The run that this one shares, under the policy `join`.
   var leader: Run?
   @exclusivity(unchecked) var followers: RunList = RunList()
@@ -68,6 +71,7 @@ extension Run {
   final func releaseWaiters(with outcome: ActionOutcome) {
     closeReply(with: signal.outcome ?? outcome)
     leaveAwaiter()
+    waits?.watched = nil
     while let follower = waits?.followers.first { follower.retire(outcome) }
   }
 

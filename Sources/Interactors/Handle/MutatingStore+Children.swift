@@ -27,7 +27,7 @@ extension MutatingStore {
     ActionTask(
       engine.submit(
         action, to: ChildAddress(keyPath, id: id, action: ChildAction.self), site: CallSite(fileID, line), from: token,
-        isAwaited: false))
+        isAwaited: false), startedBy: token)
   }
 
   /// Runs an action of a child and waits for it, with the action's type checked by the compiler.
@@ -44,7 +44,9 @@ extension MutatingStore {
   public func start<ChildAction>(
     _ action: ChildAction, to child: ChildPath<State, ChildAction>, fileID: StaticString = #fileID, line: UInt = #line
   ) -> ActionTask {
-    ActionTask(engine.submit(action, to: child.address, site: CallSite(fileID, line), from: token, isAwaited: false))
+    ActionTask(
+      engine.submit(action, to: child.address, site: CallSite(fileID, line), from: token, isAwaited: false),
+      startedBy: token)
   }
 
   /// Removes this child's state from its parent's, which calls off the child's work, this action included.

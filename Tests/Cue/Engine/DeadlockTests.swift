@@ -49,4 +49,49 @@ struct DeadlockTests {
     #expect(store.store.workInFlight.actions.isEmpty)
     #expect(await failureText { try await store.finish() }.contains("It would wait for ever"))
   }
+
+  @Test(arguments: [ConcurrencyPolicy.queue, .limit(1), .join])
+  func awaitingTheOutcomeOfAStartIsRefusedLikeADispatch(policy: ConcurrencyPolicy) async {
+    let store: ModelTestStore = makeTestStore()
+    store.start(
+      Job(id: "x", policy: policy) { store in
+        if case .failed = await store.start(Job(id: "x", policy: policy) { $0.count = 1 }).outcome {
+          store.text = "refused"
+        }
+      })
+    await store.settle()
+    #expect(store.state == Model(text: "refused"))
+    #expect(store.takeIssues().count == 1)
+  }
+
+  @Test(arguments: [false, true])
+  func aCircleThroughAwaitedStartsIsBroken(isClosedByADispatch: Bool) async {
+    let store: ModelTestStore = makeTestStore()
+    for (own, other, delay) in [("x", "y", 1), ("y", "x", 2)] {
+      store.start(
+        Job(id: own, policy: .queue) { store in
+          try await store.clock.sleep(for: .seconds(delay))
+          let job: ModelJob = Job(id: other, policy: .queue) { $0.count += 1 }
+          _ = isClosedByADispatch && own == "y" ? await store.dispatch(job) : await store.start(job).outcome
+        })
+    }
+    await store.advance(by: .seconds(2))
+    #expect(store.count == 1 && store.store.workInFlight.actions.isEmpty && store.takeIssues().count == 1)
+  }
+
+  @Test func anotherTaskMayAwaitAStartThatWaitsForItsStarter() async {
+    let store: ModelTestStore = makeTestStore()
+    let outcomes: Recorder<ActionOutcome> = Recorder()
+    store.start(
+      Job(id: "x", policy: .queue) { store in
+        let next: ActionTask = store.start(Job(id: "x", policy: .queue) { $0.count = 1 })
+        Task {
+          store.assertIsolated()
+          outcomes.add(await next.outcome)
+        }
+        try await store.clock.sleep(for: .seconds(1))
+      })
+    await store.advance(by: .seconds(1))
+    #expect(outcomes.values == [.finished] && store.count == 1)
+  }
 }
