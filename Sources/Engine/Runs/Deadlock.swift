@@ -3,7 +3,7 @@ extension Run {
   /// The runs that must make progress for this one to end.
   final var blockers: [Run] {
     switch state.phase {
-    case .running: (waits?.awaited.members ?? []) + (waits?.watched.map { [$0] } ?? [])
+    case .running: (waits?.awaited.members ?? []) + (waits?.awaitedStart.map { [$0] } ?? [])
     case .queued: membership?.queue?.holders.runs ?? []
     case .joined: waits?.leader.map { [$0] } ?? []
     case .arriving, .admitted, .ended: []
@@ -36,19 +36,23 @@ extension Run {
     }
   }
 
-  /// Called from any thread, by whoever awaits the outcome of a run that this one started. It counts only if that is this
-  /// run's own task, as another holds nothing up.
+  /// Called from any thread, by whoever awaits the outcome of a run that this one started.
+  ///
+  /// Only this run's own task counts, as nothing says whether the run is waiting for another task.
   final func noteWaitOfCurrentTask(for started: Run) {
     let caller: Int? = withUnsafeCurrentTask { $0?.hashValue }
     runtime.post { [self] in
       guard let task, task.hashValue == caller, started.state.phase != .ended else { return }
-      madeWaits.watched = started
-      started.madeWaits.isWatched = true
-      let circle: [Run] = started.withBlockers
-      guard circle.contains(where: { $0 === self }),
-        let stuck = circle.first(where: { $0.state.phase != .running && $0.isDeadlocked }), let node = stuck.node
-      else { return }
-      runtime.enter(for: node) { Dispatcher(node: node).refuse(stuck, StoreMisuse.awaitsOwnIdentifier) }
+      madeWaits.awaitedStart = started
+      started.madeWaits.awaitingStarter = self
+      runtime.enter(for: node) { refuseDeadlockedRuns(behind: started) }
+    }
+  }
+
+  private final func refuseDeadlockedRuns(behind started: Run) {
+    if runtime.replySenders.hasOpenReplies { runtime.announceAnswers() }
+    for run in started.withBlockers where run.state.phase != .running && run.isDeadlocked {
+      if let node = run.node { Dispatcher(node: node).refuse(run, StoreMisuse.awaitsOwnIdentifier) }
     }
   }
 
@@ -60,11 +64,11 @@ extension Run {
       || queue.waiting.prefix { $0 !== self }.contains { count >= $0.membership?.limit ?? 1 }
   }
 
-  /// Whether anything is queued behind, shares or watches a run that awaits this one. A deadlock needs that, and it is quick
-  /// to tell.
+  /// Whether anything is queued behind or shares a run that awaits this one, or awaits the start of either. A deadlock
+  /// needs that, and it is quick to tell.
   private final var holdsOthersUp: Bool {
     sequence(first: self) { $0.waits?.awaiter }.contains { run in
-      if run.waits?.isWatched == true { return true }
+      if run.waits?.awaitingStarter != nil { return true }
       guard run !== self else { return false }
       return (run.kind != .middlewareChain && run.membership?.queue?.waiting.first != nil)
         || run.waits?.followers.first != nil

@@ -6,9 +6,10 @@ final class RunWaits {
   @exclusivity(unchecked) var awaiter: Run?
   var keyInAwaiter: Int = 0
   @exclusivity(unchecked) var awaited: Roster<Run> = Roster()
-  /// The last run that this one started and then awaited the outcome of. Only the search for deadlocks heeds it.
-  var watched: Run?
-  var isWatched: Bool = false
+  /// The run that this one started and whose outcome it is awaiting, and the other way round. They hold each other until
+  /// either ends. Unlike an awaited dispatch, it is not called off with its starter.
+  var awaitedStart: Run?
+  var awaitingStarter: Run?
   /// The run that this one shares, under the policy `join`.
   var leader: Run?
   @exclusivity(unchecked) var followers: RunList = RunList()
@@ -71,7 +72,8 @@ extension Run {
   final func releaseWaiters(with outcome: ActionOutcome) {
     closeReply(with: signal.outcome ?? outcome)
     leaveAwaiter()
-    waits?.watched = nil
+    waits?.awaitedStart.take()?.waits?.awaitingStarter = nil
+    waits?.awaitingStarter.take()?.waits?.awaitedStart = nil
     while let follower = waits?.followers.first { follower.retire(outcome) }
   }
 

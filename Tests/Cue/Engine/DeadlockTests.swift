@@ -94,4 +94,35 @@ struct DeadlockTests {
     await store.advance(by: .seconds(1))
     #expect(outcomes.values == [.finished] && store.count == 1)
   }
+
+  @Test func everyActionInTheCircleIsRefused() async {
+    let store: ModelTestStore = makeTestStore()
+    let inner: ModelJob = Job(id: "x", policy: .queue) { $0.count += 1 }
+    store.start(
+      Job(id: "x", policy: .queue) { store in
+        let both: ActionTask = store.start(
+          Job { store in
+            async let first = store.dispatch(inner)
+            async let second = store.dispatch(inner)
+            _ = await (first, second)
+          })
+        try await store.clock.sleep(for: .seconds(1))
+        _ = await both.outcome
+      })
+    await store.advance(by: .seconds(1))
+    #expect(store.store.workInFlight.actions.isEmpty && store.takeIssues().count == 2)
+  }
+
+  @Test func aStartThatHasEndedHoldsNothingUp() async {
+    let store: ModelTestStore = makeTestStore()
+    let starter: ActionTask = store.start(
+      Job { store in
+        _ = await store.start(Job { try await $0.clock.sleep(for: .seconds(1)) }).outcome
+        try await store.clock.sleep(for: .seconds(5))
+      })
+    await store.settle()
+    #expect(starter.token.blockers.count == 1)
+    await store.advance(by: .seconds(1))
+    #expect(starter.token.blockers.isEmpty)
+  }
 }
