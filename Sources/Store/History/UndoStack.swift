@@ -61,7 +61,7 @@ struct UndoStack<Value> {
   mutating func extendStep(to value: Value, by cause: StoreEvent.Author, isSame: Equivalence) {
     guard var step = open.take() else { return assertionFailure("Only an open step is extended.") }
     let before: Value = rebase(step, from: step.after, to: step.before)
-    noteBehind(step.newcomers, from: step.before, to: before)
+    noteInNextUndo(step.newcomers, from: step.before, to: before)
     (step.before, step.newcomers) = (before, Newcomers())
     open = step
     advanceOpenStep(to: value, by: cause)
@@ -71,8 +71,8 @@ struct UndoStack<Value> {
   /// Takes in a change that is no step.
   mutating func leaveOut(changeTo value: Value) {
     let old: Value = exchange(&present, with: value)
-    noteBehind(Newcomers(), from: old, to: value)
-    noteAhead(Newcomers(), from: old, to: value)
+    noteInNextUndo(from: old, to: value)
+    noteInNextRedo(from: old, to: value)
   }
 
   mutating func noteAssignmentOfChild() {
@@ -91,7 +91,7 @@ struct UndoStack<Value> {
     closeStep()
     while var step = past.popLast() {
       let value: Value = rebase(step, from: step.after, to: step.before)
-      noteBehind(exchange(&step.newcomers, with: Newcomers()), from: step.before, to: value)
+      noteInNextUndo(exchange(&step.newcomers, with: Newcomers()), from: step.before, to: value)
       guard !isSame(present, value) else { continue }
       (step.before, step.after, present) = (value, present, value)
       future.append(step)
@@ -104,7 +104,7 @@ struct UndoStack<Value> {
   mutating func redo(isSame: Equivalence) -> Step? {
     while redoCount > 0, var step = future.popLast() {
       let value: Value = rebase(step, from: step.before, to: step.after)
-      noteAhead(exchange(&step.newcomers, with: Newcomers()), from: step.after, to: value)
+      noteInNextRedo(exchange(&step.newcomers, with: Newcomers()), from: step.after, to: value)
       guard !isSame(present, value) else { continue }
       (step.before, step.after, present) = (present, value, value)
       past.append(step)
@@ -126,12 +126,12 @@ struct UndoStack<Value> {
 
   /// What `present` becomes by a step, taken from `start` to `end`.
   private func rebase(_ step: Step, from start: Value, to end: Value) -> Value {
-    guard !step.newcomers.block(changeFrom: start, to: end, layout) else { return present }
+    guard !step.newcomers.conflict(withChangeFrom: start, to: end, layout) else { return present }
     return Rebase(sparing: step.newcomers).value(from: start, to: end, onto: present, layout)
   }
 
   /// Tells the next step to undo of some newcomers, and of those that a change has brought.
-  private mutating func noteBehind(_ newcomers: Newcomers, from old: Value, to new: Value) {
+  private mutating func noteInNextUndo(_ newcomers: Newcomers = Newcomers(), from old: Value, to new: Value) {
     let isOpen: Bool = hasOpenStep
     guard var step = open.take() ?? past.popLast() else { return }
     step.newcomers.formUnion(newcomers)
@@ -140,7 +140,7 @@ struct UndoStack<Value> {
   }
 
   /// The same for the next step to redo.
-  private mutating func noteAhead(_ newcomers: Newcomers, from old: Value, to new: Value) {
+  private mutating func noteInNextRedo(_ newcomers: Newcomers = Newcomers(), from old: Value, to new: Value) {
     guard let next = future.indices.last else { return }
     future[next].newcomers.formUnion(newcomers)
     future[next].newcomers.note(from: old, to: new, layout)

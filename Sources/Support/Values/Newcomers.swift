@@ -1,7 +1,7 @@
-/// The parts of a value that have come since some moment, in places where something else may have been before.
+/// The rows, entries and values that left-out changes have put in since an undo step.
 ///
-/// A change from before that moment may name the same id, key or field, but means what was there then. A ``Rebase`` of it
-/// therefore spares them. It is a tree that follows the value, and holds only what is still there.
+/// The step may use the same id, key or field for an older value, so a ``Rebase`` of it leaves these alone. This is a tree
+/// in the shape of the value, and holds only what is still there.
 package struct Newcomers {
   /// Whether this is a row or a dictionary's entry that has been added.
   private(set) var isAdded: Bool = false
@@ -23,18 +23,18 @@ package struct Newcomers {
   /// Whether a change may be giving a row an id that a newcomer has: it adds one with that id, and removes another beside it.
   ///
   /// No part of such a change can be made, as sparing the newcomer would lose the other row.
-  package func block<Value>(changeFrom old: Value, to new: Value, _ layout: ValueLayout) -> Bool {
+  package func conflict<Value>(withChangeFrom old: Value, to new: Value, _ layout: ValueLayout) -> Bool {
     guard !parts.isEmpty else { return false }
     var (added, removed): (Newcomers, Newcomers) = (Newcomers(), Newcomers())
     added.note(from: old, to: new, layout)
     removed.note(from: new, to: old, layout)
-    return block(adding: added, removing: removed)
+    return conflict(adding: added, removing: removed)
   }
 
-  private func block(adding added: Newcomers, removing removed: Newcomers) -> Bool {
+  private func conflict(adding added: Newcomers, removing removed: Newcomers) -> Bool {
     let removesRow: Bool = removed.parts.values.contains(where: \.isAdded)
     return added.parts.contains { key, part in
-      part.isAdded ? removesRow && self[key].isAdded : self[key].block(adding: part, removing: removed[key])
+      part.isAdded ? removesRow && self[key].isAdded : self[key].conflict(adding: part, removing: removed[key])
     }
   }
 
@@ -43,7 +43,7 @@ package struct Newcomers {
     withUnsafePointer(to: old) { old in withUnsafePointer(to: new) { note(at: old, $0, layout) } }
   }
 
-  /// The same for rows. Only those that are not where and as they were are hashed.
+  /// The same for rows. Only those that moved or changed are hashed.
   package mutating func noteRows<Row, ID: Hashable>(from old: [Row], to new: [Row], id: (Row) -> ID) {
     let changed: [Int] = old.offsets(differingFrom: new)
     func byID(_ rows: [Row]) -> [ID: Row] {

@@ -93,9 +93,11 @@ package struct Rebase {
   ) -> Bool {
     guard layout.haveSameID(at: base, changed) else { return false }
     guard layout.haveSameID(at: base, current) else { return true }
+    // An edit of a value that has been replaced is not made. Setting an optional to `nil`, or another case, is no edit.
+    if newcomers.isReplaced && !layout.hasCases { return true }
     switch layout.kind {
     case .record(let fields) where !layout.isIndivisible:
-      for field in fields where !newcomers.isReplaced {
+      for field in fields {
         self[field.offset]
           .apply(from: base + field.offset, to: changed + field.offset, onto: current + field.offset, field.layout)
       }
@@ -106,7 +108,7 @@ package struct Rebase {
     case .enumeration:
       return applyToPayload(from: base, to: changed, onto: current, layout)
     case .container(let type as any Rebasable.Type):
-      return newcomers.isReplaced || type.apply(from: base, to: changed, onto: current, by: self)
+      return type.apply(from: base, to: changed, onto: current, by: self)
     default:
       return false
     }
@@ -121,7 +123,6 @@ package struct Rebase {
     guard let payloads = EnumPayloads(of: layout.operations.valueType),
       Set([base, changed, UnsafeRawPointer(current)].map(payloads.tag)).count == 1
     else { return false }
-    guard !newcomers.isReplaced else { return true }
     // Copies, because a payload is taken out of its enum where it lies.
     let base: HeapValue = HeapValue(copying: base, layout.operations)
     let changed: HeapValue = HeapValue(copying: changed, layout.operations)
@@ -130,4 +131,8 @@ package struct Rebase {
       apply(from: base.address, to: changed.address, onto: current, $0)
     } != nil
   }
+}
+
+extension ValueLayout {
+  fileprivate var hasCases: Bool { if case .optional = kind { true } else { isEnumeration } }
 }

@@ -36,6 +36,7 @@ struct HistoryNewcomerTests {
     var byKey: [Int: Note] = [0: Note(id: 0, text: "first")]
     var folders: [Folder] = [Folder()]
     var path: ScreenStack<Folder> = [Folder()]
+    var draft: String? = "first"
     var sheet: Sheet? = Sheet(text: "first")
     var mode: Mode = .editing(Sheet(text: "first"))
     var detail: Detail?
@@ -177,10 +178,13 @@ struct HistoryNewcomerTests {
 
   @Test func anOptionalOrACaseThatWasLeftAndFilledAgainIsAnotherValue() {
     edit { ($0.sheet, $0.mode) = (Sheet(text: "typed"), .editing(Sheet(text: "typed"))) }
-    sync { ($0.sheet, $0.mode) = (nil, .idle) }
+    edit { $0.draft = "typed" }
+    sync { ($0.sheet, $0.mode, $0.draft) = (nil, .idle, nil) }
+    sync { $0.draft = "second" }
     sync { ($0.sheet, $0.mode) = (Sheet(text: "second"), .editing(Sheet(text: "second"))) }
     history.undo()
     #expect(store.sheet == Sheet(text: "second") && store.mode == .editing(Sheet(text: "second")))
+    #expect(store.draft == "second")
   }
 
   @Test func aSelectionGoesBackWithTheStepThatClearedIt() {
