@@ -1,3 +1,5 @@
+import CueSupport
+
 // Finding runs that wait for each other.
 extension Run {
   /// The runs that must make progress for this one to end.
@@ -38,15 +40,28 @@ extension Run {
 
   /// Called from any thread, by whoever awaits the outcome of a run that this one started.
   ///
-  /// Only this run's own task counts, as nothing says whether the run is waiting for another task.
+  /// A wait in another task than this run's own is only warned of, as nothing says whether the run is waiting for that task.
   final func noteWaitOfCurrentTask(for started: Run) {
     let caller: Int? = withUnsafeCurrentTask { $0?.hashValue }
     runtime.post { [self] in
-      guard let task, task.hashValue == caller, started.state.phase != .ended else { return }
+      guard let task, started.state.phase != .ended else { return }
+      guard task.hashValue == caller else { return warnIfHoldingUp(started) }
       madeWaits.awaitedStart = started
       started.madeWaits.awaitingStarter = self
       runtime.enter(for: node) { refuseDeadlockedRuns(behind: started) }
     }
+  }
+
+  private final func warnIfHoldingUp(_ started: Run) {
+    guard let node, waits?.hasWarnedOfWait != true, started.withBlockers.contains(where: { $0 === self }) else {
+      return
+    }
+    madeWaits.hasWarnedOfWait = true
+    let warning: String =
+      "Cue: \(Recorder(node: node).describe(self)) holds up an action that it started, whose outcome another task awaits. If it "
+      + "waits for that task, as with `async let` or a task group, it may be that neither will ever end. Give the two "
+      + "different identifiers."
+    Platform.printError(warning.escapedForDisplay)
   }
 
   private final func refuseDeadlockedRuns(behind started: Run) {

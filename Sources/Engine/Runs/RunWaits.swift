@@ -10,6 +10,7 @@ final class RunWaits {
   /// either ends. Unlike an awaited dispatch, it is not called off with its starter.
   var awaitedStart: Run?
   var awaitingStarter: Run?
+  var hasWarnedOfWait: Bool = false
   /// The run that this one shares, under the policy `join`.
   var leader: Run?
   @exclusivity(unchecked) var followers: RunList = RunList()

@@ -81,17 +81,19 @@ struct DeadlockTests {
 
   @Test func anotherTaskMayAwaitAStartThatWaitsForItsStarter() async {
     let store: ModelTestStore = makeTestStore()
-    let outcomes: Recorder<ActionOutcome> = Recorder()
+    let (outcomes, isAnswered): (Recorder<ActionOutcome>, Latch) = (Recorder(), Latch())
     store.start(
       Job(id: "x", policy: .queue) { store in
         let next: ActionTask = store.start(Job(id: "x", policy: .queue) { $0.count = 1 })
         Task {
           store.assertIsolated()
           outcomes.add(await next.outcome)
+          isAnswered.open()
         }
         try await store.clock.sleep(for: .seconds(1))
       })
     await store.advance(by: .seconds(1))
+    await isAnswered.wait()
     #expect(outcomes.values == [.finished] && store.count == 1)
   }
 
@@ -125,4 +127,24 @@ struct DeadlockTests {
     await store.advance(by: .seconds(1))
     #expect(starter.token.blockers.isEmpty)
   }
+
+  #if os(Linux) || os(macOS)
+    @Test func aWaitInAnotherTaskForWhatItsStarterHoldsUpIsWarnedOfOnce() async {
+      let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+        let store: ModelTestStore = await makeTestStore()
+        for id in ["x", "other"] {
+          await store.start(
+            Job(id: id, policy: .queue) { store in
+              let tasks: [ActionTask] = (0..<2).map { _ in store.start(Job(id: "x", policy: .queue) { _ in }) }
+              async let first = tasks[0].outcome
+              async let second = tasks[1].outcome
+              _ = await (first, second)
+            })
+        }
+        await store.settle()
+      }
+      let log = String(decoding: result?.standardErrorContent ?? [], as: UTF8.self)
+      #expect(log.split(separator: "\n").count { $0.contains("neither will ever end") } == 1)
+    }
+  #endif
 }
