@@ -33,8 +33,8 @@ extension IdentifiedList: Rebasable {
       .flatMap { try? IdentifiedList($0) }
   }
 
-  package func noteNewcomers(since old: IdentifiedList, in newcomers: inout Newcomers) {
-    newcomers.noteRows(from: old.elements, to: elements, id: \.id)
+  package func noteNewcomers(since old: IdentifiedList?, in newcomers: inout Newcomers) {
+    newcomers.noteRows(from: old?.elements ?? [], to: elements, id: \.id)
   }
 }
 
@@ -73,8 +73,8 @@ extension ScreenStack: Rebasable {
     return result
   }
 
-  package func noteNewcomers(since old: ScreenStack, in newcomers: inout Newcomers) {
-    entries.noteNewcomers(since: old.entries, in: &newcomers)
+  package func noteNewcomers(since old: ScreenStack?, in newcomers: inout Newcomers) {
+    entries.noteNewcomers(since: old?.entries, in: &newcomers)
   }
 }
 

@@ -124,10 +124,12 @@ struct UndoStack<Value> {
     if cause.id != 0 { open?.actions.insert(cause.id) }
   }
 
-  /// What `present` becomes by a step, taken from `start` to `end`.
+  /// What `present` becomes by a step, taken from `start` to `end`. One that would lose a row changes nothing.
   private func rebase(_ step: Step, from start: Value, to end: Value) -> Value {
-    guard !step.newcomers.conflict(withChangeFrom: start, to: end, layout) else { return present }
-    return Rebase(sparing: step.newcomers).value(from: start, to: end, onto: present, layout)
+    guard layout.likeness(of: start, to: present) != .identical else { return end }
+    let value: Value = Rebase(sparing: step.newcomers).value(from: start, to: end, onto: present, layout)
+    let intended: RowChange = RowChange(from: start, to: end, layout)
+    return RowChange(from: present, to: value, layout).losesRow(of: intended) ? present : value
   }
 
   /// Tells the next step to undo of some newcomers, and of those that a change has brought.

@@ -3,8 +3,8 @@
 /// The step may use the same id, key or field for an older value, so a ``Rebase`` of it leaves these alone. This is a tree
 /// in the shape of the value, and holds only what is still there.
 package struct Newcomers {
-  /// Whether this is a row or a dictionary's entry that has been added.
-  private(set) var isAdded: Bool = false
+  /// Set if this is a row or a dictionary's entry that has been added.
+  private var rowType: ObjectIdentifier?
   /// Whether the value here has been `nil`, in another case, or one with another id.
   private(set) var isReplaced: Bool = false
   /// By a field's offset, an id or a key. An optional's value and a case's payload are not parts of their own.
@@ -12,30 +12,27 @@ package struct Newcomers {
 
   package init() {}
 
+  var isAdded: Bool { rowType != nil }
+
+  /// The added rows, at any depth.
+  var rows: RowChange.Rows {
+    var rows: RowChange.Rows = [:]
+    func collect(_ node: Newcomers) {
+      for (id, part) in node.parts {
+        if let type = part.rowType { rows[type, default: []].insert(id) }
+        collect(part)
+      }
+    }
+    collect(self)
+    return rows
+  }
+
   package subscript(part: some Hashable) -> Newcomers { parts.isEmpty ? Newcomers() : parts[part] ?? Newcomers() }
 
   package mutating func formUnion(_ other: Newcomers) {
-    isAdded = isAdded || other.isAdded
+    rowType = rowType ?? other.rowType
     isReplaced = isReplaced || other.isReplaced
     for (key, part) in other.parts { change(key) { $0.formUnion(part) } }
-  }
-
-  /// Whether a change may be giving a row an id that a newcomer has: it adds one with that id, and removes another beside it.
-  ///
-  /// No part of such a change can be made, as sparing the newcomer would lose the other row.
-  package func conflict<Value>(withChangeFrom old: Value, to new: Value, _ layout: ValueLayout) -> Bool {
-    guard !parts.isEmpty else { return false }
-    var (added, removed): (Newcomers, Newcomers) = (Newcomers(), Newcomers())
-    added.note(from: old, to: new, layout)
-    removed.note(from: new, to: old, layout)
-    return conflict(adding: added, removing: removed)
-  }
-
-  private func conflict(adding added: Newcomers, removing removed: Newcomers) -> Bool {
-    let removesRow: Bool = removed.parts.values.contains(where: \.isAdded)
-    return added.parts.contains { key, part in
-      part.isAdded ? removesRow && self[key].isAdded : self[key].conflict(adding: part, removing: removed[key])
-    }
   }
 
   /// Adds the places that a change has filled, and forgets those that it has emptied. `layout` must be that of `Value`.
@@ -59,28 +56,38 @@ package struct Newcomers {
     for (key, value) in new {
       if let earlier = old[key] {
         if !layout.haveSameBytes(of: earlier, value) { change(key) { $0.note(from: earlier, to: value, layout) } }
-      } else if layout.loadTarget == nil {
+        continue
+      }
+      change(key) { part in
         // A load's entry comes and goes with its spinner, and is the same one each time.
-        change(key) { $0.isAdded = true }
+        if layout.loadTarget == nil { part.rowType = ObjectIdentifier(Value.self) }
+        withUnsafePointer(to: value) { part.noteParts(at: nil, $0, layout) }
       }
     }
   }
 
-  /// Both addresses hold values of the layout's type.
-  private mutating func note(at old: UnsafeRawPointer, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
+  /// Both addresses hold values of the layout's type. Without an old value, all the rows in the new one are added.
+  private mutating func note(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
+    guard let old else { return noteParts(at: nil, new, layout) }
     guard !Platform.bytesMatch(old, new, count: layout.size) else { return }
-    guard layout.haveSameID(at: old, new) else { return startAfresh(isReplaced: true) }
+    if layout.haveSameID(at: old, new) { return noteParts(at: old, new, layout) }
+    startAfresh(isReplaced: true)
+    noteParts(at: nil, new, layout)
+  }
+
+  private mutating func noteParts(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
+    guard old != nil || !layout.isPlainData else { return }
     switch layout.kind {
     case .record(let fields) where !layout.isIndivisible:
       for field in fields {
-        change(field.offset) { $0.note(at: old + field.offset, new + field.offset, field.layout) }
+        change(field.offset) { $0.note(at: old?.advanced(by: field.offset), new + field.offset, field.layout) }
       }
     case .optional(_, let type) where !type.hasValue(at: new):
       startAfresh(isReplaced: false)
-    case .optional(let wrapped, let type) where type.hasValue(at: old):
-      note(at: old, new, wrapped)
-    case .optional(let wrapped, _):
-      startAfresh(isReplaced: wrapped.loadTarget == nil)
+    case .optional(let wrapped, let type):
+      let wasNil: Bool = old.map(type.hasValue) == false
+      if wasNil { startAfresh(isReplaced: wrapped.loadTarget == nil) }
+      note(at: wasNil ? nil : old, new, wrapped)
     case .enumeration:
       noteCase(at: old, new, layout)
     case .container(let type as any Rebasable.Type):
@@ -90,15 +97,15 @@ package struct Newcomers {
     }
   }
 
-  private mutating func noteCase(at old: UnsafeRawPointer, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
+  private mutating func noteCase(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
     guard let payloads = EnumPayloads(of: layout.operations.valueType) else { return }
-    guard payloads.tag(at: old) == payloads.tag(at: new) else { return startAfresh(isReplaced: true) }
+    let wasOtherCase: Bool = old.map { payloads.tag(at: $0) != payloads.tag(at: new) } ?? false
+    if wasOtherCase { startAfresh(isReplaced: true) }
     // Copies, because a payload is taken out of its enum where it lies.
-    let (old, new): (HeapValue, HeapValue) = (
-      HeapValue(copying: old, layout.operations), HeapValue(copying: new, layout.operations)
-    )
+    let new: HeapValue = HeapValue(copying: new, layout.operations)
+    let old: HeapValue? = wasOtherCase ? nil : old.map { HeapValue(copying: $0, layout.operations) }
     defer { withExtendedLifetime((old, new)) {} }
-    payloads.withPayloads(at: [old.address, new.address]) { note(at: old.address, new.address, $0) }
+    payloads.withPayloads(at: [new, old].compactMap { $0?.address }) { note(at: old?.address, new.address, $0) }
   }
 
   private mutating func startAfresh(isReplaced: Bool) {
@@ -115,7 +122,7 @@ package struct Newcomers {
 
 extension Rebasable {
   /// Both addresses hold a `Self`, which was opened from a layout's own type.
-  fileprivate static func note(at old: UnsafeRawPointer, _ new: UnsafeRawPointer, in newcomers: inout Newcomers) {
-    new.load(as: Self.self).noteNewcomers(since: old.load(as: Self.self), in: &newcomers)
+  fileprivate static func note(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, in newcomers: inout Newcomers) {
+    new.load(as: Self.self).noteNewcomers(since: old?.load(as: Self.self), in: &newcomers)
   }
 }

@@ -4,11 +4,11 @@ package protocol Rebasable: SendableMetatype {
   func rebased(from base: Self, to changed: Self, by rebase: Rebase) -> Self?
 
   /// Notes what has come and gone, under the keys by which `rebased` asks for its parts.
-  func noteNewcomers(since old: Self, in newcomers: inout Newcomers)
+  func noteNewcomers(since old: Self?, in newcomers: inout Newcomers)
 }
 
 extension Rebasable {
-  package func noteNewcomers(since old: Self, in newcomers: inout Newcomers) {}
+  package func noteNewcomers(since old: Self?, in newcomers: inout Newcomers) {}
 
   /// Each address holds a `Self`, which was opened from a layout's own type. Returns whether it could be taken apart.
   static func apply(
@@ -31,9 +31,9 @@ extension Array: Rebasable {
     return rebase.rows(from: base, to: changed, onto: self) { type.id(of: $0) }
   }
 
-  package func noteNewcomers(since old: Self, in newcomers: inout Newcomers) {
+  package func noteNewcomers(since old: Self?, in newcomers: inout Newcomers) {
     guard let type = ValueLayout.of(Element.self).identifiable else { return }
-    newcomers.noteRows(from: old, to: self) { type.id(of: $0) }
+    newcomers.noteRows(from: old ?? [], to: self) { type.id(of: $0) }
   }
 
   /// `changed`, with the loads that this array's elements are waiting for; `nil` if more than those sets it apart from `base`.
@@ -57,8 +57,8 @@ extension Dictionary: Rebasable {
     rebase.entries(from: base, to: changed, onto: self)
   }
 
-  package func noteNewcomers(since old: Self, in newcomers: inout Newcomers) {
-    newcomers.noteEntries(from: old, to: self)
+  package func noteNewcomers(since old: Self?, in newcomers: inout Newcomers) {
+    newcomers.noteEntries(from: old ?? [:], to: self)
   }
 }
 

@@ -93,10 +93,8 @@ package struct Rebase {
   ) -> Bool {
     guard layout.haveSameID(at: base, changed) else { return false }
     guard layout.haveSameID(at: base, current) else { return true }
-    // An edit of a value that has been replaced is not made. Setting an optional to `nil`, or another case, is no edit.
-    if newcomers.isReplaced && !layout.hasCases { return true }
     switch layout.kind {
-    case .record(let fields) where !layout.isIndivisible:
+    case .record(let fields) where !layout.isIndivisible && !newcomers.isReplaced:
       for field in fields {
         self[field.offset]
           .apply(from: base + field.offset, to: changed + field.offset, onto: current + field.offset, field.layout)
@@ -108,9 +106,12 @@ package struct Rebase {
     case .enumeration:
       return applyToPayload(from: base, to: changed, onto: current, layout)
     case .container(let type as any Rebasable.Type):
-      return type.apply(from: base, to: changed, onto: current, by: self)
-    default:
+      return type.apply(from: base, to: changed, onto: current, by: self) || newcomers.isReplaced
+    case .optional:
       return false
+    default:
+      // A value that has been replaced is not edited. It may still be set to `nil`, or to another case.
+      return newcomers.isReplaced
     }
     return true
   }
@@ -131,8 +132,4 @@ package struct Rebase {
       apply(from: base.address, to: changed.address, onto: current, $0)
     } != nil
   }
-}
-
-extension ValueLayout {
-  fileprivate var hasCases: Bool { if case .optional = kind { true } else { isEnumeration } }
 }

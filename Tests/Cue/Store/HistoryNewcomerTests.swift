@@ -36,6 +36,9 @@ struct HistoryNewcomerTests {
     var byKey: [Int: Note] = [0: Note(id: 0, text: "first")]
     var folders: [Folder] = [Folder()]
     var path: ScreenStack<Folder> = [Folder()]
+    var loaded: [Note]? = [Note(id: 0, text: "first")]
+    var archive: [Note] = []
+    var byDay: [Int: [Note]] = [1: [Note(id: 0, text: "first")]]
     var draft: String? = "first"
     var sheet: Sheet? = Sheet(text: "first")
     var mode: Mode = .editing(Sheet(text: "first"))
@@ -217,5 +220,42 @@ struct HistoryNewcomerTests {
     history.undo()
     #expect(rows(.list) == [hasSameID ? Note(id: 101, text: "typed") : Note(id: 0, text: "first"), next])
     #expect(store.detail?.note == next)
+  }
+
+  enum Obstacle: CaseIterable {
+    case idTaken, folderDeleted, folderReplaced, keyTaken
+  }
+
+  @Test(arguments: Obstacle.allCases)
+  func aMovedRowThatCannotGoBackStaysWhereItIs(obstacle: Obstacle) {
+    edit { book in
+      book.archive =
+        obstacle == .keyTaken ? book.byDay.removeValue(forKey: 1) ?? [] : [book.folders[0].notes.removeLast()]
+    }
+    switch obstacle {
+    case .idTaken: sync(.row) { [second] in $0.append(second) }
+    case .folderDeleted: sync { $0.folders = [] }
+    case .folderReplaced: for folders in [[], [Folder(notes: [Note(id: 2)])]] { sync { $0.folders = folders } }
+    case .keyTaken: sync { $0.byDay[1] = [Note(id: 2)] }
+    }
+    let synced: Book = store.state
+    history.undo()
+    #expect(store.state == synced && store.archive == [Note(id: 0, text: "first")])
+  }
+
+  @Test func aRowGoesBackToAListThatWasLoadedAgain() {
+    edit { ($0.archive, $0.loaded) = ($0.loaded ?? [], []) }
+    for notes in [nil, [Note(id: 2)]] { sync { $0.loaded = notes } }
+    history.undo()
+    #expect(store.loaded == [Note(id: 0, text: "first"), Note(id: 2)] && store.archive.isEmpty)
+  }
+
+  @Test(arguments: Place.allCases)
+  func rowsThatOneReplacedComeBackBesideANewcomer(place: Place) {
+    sync(place) { $0.insert(Note(id: 1), at: 0) }
+    edit(place) { $0 = [Note(id: 9)] }
+    sync(place) { [second] in $0.append(second) }
+    history.undo()
+    #expect(rows(place) == [Note(id: 1), second])
   }
 }
