@@ -16,7 +16,7 @@ public struct ActionTask: Sendable {
   public nonisolated(nonsending) var outcome: ActionOutcome {
     get async {
       if !hasEnded {
-        starter?.run.noteWaitOfCurrentTask(for: token.run)
+        if let starter { token.run.noteWaitOfCurrentTask(startedBy: starter.run) }
         await token.run.runtime.host.drive(until: token)
       }
       return await token.run.outcome()

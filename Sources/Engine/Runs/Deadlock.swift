@@ -38,17 +38,19 @@ extension Run {
     }
   }
 
-  /// Called from any thread, by whoever awaits the outcome of a run that this one started.
+  /// Called from any thread, by whoever awaits the outcome of this run, which `starter` started.
   ///
-  /// A wait in another task than this run's own is only warned of, as nothing says whether the run is waiting for that task.
-  final func noteWaitOfCurrentTask(for started: Run) {
-    let caller: Int? = withUnsafeCurrentTask { $0?.hashValue }
+  /// A wait in a task that is no run's own is only warned of, as nothing says whether a run is waiting for that task.
+  final func noteWaitOfCurrentTask(startedBy starter: Run) {
+    guard let caller: Int = withUnsafeCurrentTask(body: { $0?.hashValue }) else { return }
     runtime.post { [self] in
-      guard let task, started.state.phase != .ended else { return }
-      guard task.hashValue == caller else { return warnIfHoldingUp(started) }
-      madeWaits.awaitedStart = started
-      started.madeWaits.awaitingStarter = self
-      runtime.enter(for: node) { refuseDeadlockedRuns(behind: started) }
+      guard state.phase != .ended else { return }
+      guard let waiter = ([starter] + withBlockers).first(where: { $0.task?.hashValue == caller }) else {
+        return starter.warnIfHoldingUp(self)
+      }
+      waiter.madeWaits.awaitedStart = self
+      madeWaits.startAwaiters.append(waiter)
+      runtime.enter(for: node) { refuseDeadlockedBlockers() }
     }
   }
 
@@ -64,9 +66,9 @@ extension Run {
     Platform.printError(warning.escapedForDisplay)
   }
 
-  private final func refuseDeadlockedRuns(behind started: Run) {
+  private final func refuseDeadlockedBlockers() {
     if runtime.replySenders.hasOpenReplies { runtime.announceAnswers() }
-    for run in started.withBlockers where run.state.phase != .running && run.isDeadlocked {
+    for run in withBlockers where run.state.phase != .running && run.isDeadlocked {
       if let node = run.node { Dispatcher(node: node).refuse(run, StoreMisuse.awaitsOwnIdentifier) }
     }
   }
@@ -83,7 +85,7 @@ extension Run {
   /// needs that, and it is quick to tell.
   private final var holdsOthersUp: Bool {
     sequence(first: self) { $0.waits?.awaiter }.contains { run in
-      if run.waits?.awaitingStarter != nil { return true }
+      if run.waits?.startAwaiters.isEmpty == false { return true }
       guard run !== self else { return false }
       return (run.kind != .middlewareChain && run.membership?.queue?.waiting.first != nil)
         || run.waits?.followers.first != nil

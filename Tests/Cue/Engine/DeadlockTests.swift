@@ -128,6 +128,19 @@ struct DeadlockTests {
     #expect(starter.token.blockers.isEmpty)
   }
 
+  @Test func awaitingWhatAnotherActionStartedIsRefusedToo() async {
+    let store: ModelTestStore = makeTestStore()
+    let kept: Recorder<ActionTask> = Recorder()
+    store.start(
+      Job(id: "x", policy: .queue) { store in
+        try await store.clock.sleep(for: .seconds(1))
+        if case .failed? = await kept.values.first?.outcome { store.text = "refused" }
+      })
+    store.start(Job { kept.add($0.start(Job(id: "x", policy: .queue) { $0.count = 1 })) })
+    await store.advance(by: .seconds(1))
+    #expect(store.state == Model(text: "refused") && store.takeIssues().count == 1)
+  }
+
   #if os(Linux) || os(macOS)
     @Test func aWaitInAnotherTaskForWhatItsStarterHoldsUpIsWarnedOfOnce() async {
       let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
