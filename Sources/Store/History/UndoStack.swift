@@ -60,7 +60,7 @@ struct UndoStack<Value> {
   /// Adds a write to the open step, and drops the step if that takes it back to where it began.
   mutating func extendStep(to value: Value, by cause: StoreEvent.Author, isSame: Equivalence) {
     guard var step = open.take() else { return assertionFailure("Only an open step is extended.") }
-    let before: Value = rebase(step, from: step.after, to: step.before)
+    let before: Value = rebase(step, from: step.after, to: step.before) ?? present
     noteInNextUndo(step.newcomers, from: step.before, to: before)
     (step.before, step.newcomers) = (before, Newcomers())
     open = step
@@ -87,10 +87,15 @@ struct UndoStack<Value> {
   }
 
   /// Goes back to a new `present`, and returns the step. Those that left-out changes have made empty are dropped.
+  ///
+  /// One that might lose a row is dropped with all beyond it, which count on its being undone.
   mutating func undo(isSame: Equivalence) -> Step? {
     closeStep()
     while var step = past.popLast() {
-      let value: Value = rebase(step, from: step.after, to: step.before)
+      guard let value = rebase(step, from: step.after, to: step.before) else {
+        (past, firstCause) = (Queue(), step.cause)
+        break
+      }
       noteInNextUndo(exchange(&step.newcomers, with: Newcomers()), from: step.before, to: value)
       guard !isSame(present, value) else { continue }
       (step.before, step.after, present) = (value, present, value)
@@ -103,7 +108,10 @@ struct UndoStack<Value> {
   /// The same, forward.
   mutating func redo(isSame: Equivalence) -> Step? {
     while redoCount > 0, var step = future.popLast() {
-      let value: Value = rebase(step, from: step.before, to: step.after)
+      guard let value = rebase(step, from: step.before, to: step.after) else {
+        future = []
+        break
+      }
       noteInNextRedo(exchange(&step.newcomers, with: Newcomers()), from: step.after, to: value)
       guard !isSame(present, value) else { continue }
       (step.before, step.after, present) = (present, value, value)
@@ -124,12 +132,14 @@ struct UndoStack<Value> {
     if cause.id != 0 { open?.actions.insert(cause.id) }
   }
 
-  /// What `present` becomes by a step, taken from `start` to `end`. One that would lose a row changes nothing.
-  private func rebase(_ step: Step, from start: Value, to end: Value) -> Value {
-    guard layout.likeness(of: start, to: present) != .identical else { return end }
+  /// What `present` becomes by a step, taken from `start` to `end`; `nil` if that might lose a row.
+  private func rebase(_ step: Step, from start: Value, to end: Value) -> Value? {
+    guard layout.likeness(of: start, to: present) != .identical else { return .some(end) }
     let value: Value = Rebase(sparing: step.newcomers).value(from: start, to: end, onto: present, layout)
-    let intended: RowChange = RowChange(from: start, to: end, layout)
-    return RowChange(from: present, to: value, layout).losesRow(of: intended) ? present : value
+    let isSafe: Bool =
+      layout.likeness(of: present, to: value) == .identical
+      || !RowChange(from: present, to: value).mayLoseRow(of: RowChange(from: start, to: end))
+    return isSafe ? .some(value) : nil
   }
 
   /// Tells the next step to undo of some newcomers, and of those that a change has brought.

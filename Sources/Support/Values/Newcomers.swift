@@ -15,11 +15,11 @@ package struct Newcomers {
   var isAdded: Bool { rowType != nil }
 
   /// The added rows, at any depth.
-  var rows: RowChange.Rows {
-    var rows: RowChange.Rows = [:]
+  var rows: Set<RowID> {
+    var rows: Set<RowID> = []
     func collect(_ node: Newcomers) {
       for (id, part) in node.parts {
-        if let type = part.rowType { rows[type, default: []].insert(id) }
+        if let type = part.rowType { rows.insert(RowID(type: type, id: id)) }
         collect(part)
       }
     }

@@ -39,6 +39,7 @@ struct HistoryNewcomerTests {
     var loaded: [Note]? = [Note(id: 0, text: "first")]
     var archive: [Note] = []
     var byDay: [Int: [Note]] = [1: [Note(id: 0, text: "first")]]
+    var pinned: Note?
     var draft: String? = "first"
     var sheet: Sheet? = Sheet(text: "first")
     var mode: Mode = .editing(Sheet(text: "first"))
@@ -114,7 +115,7 @@ struct HistoryNewcomerTests {
     edit(place) { $0[0].id = 101 }
     sync(place) { [second] in $0.append(second) }
     history.undo()
-    #expect(rows(place) == [Note(id: 101, text: "typed"), second] && store.title.isEmpty && !history.canUndo)
+    #expect(rows(place) == [Note(id: 101, text: "typed"), second] && store.title == "title" && !history.canUndo)
   }
 
   @Test(arguments: Place.allCases)
@@ -250,12 +251,47 @@ struct HistoryNewcomerTests {
     #expect(store.loaded == [Note(id: 0, text: "first"), Note(id: 2)] && store.archive.isEmpty)
   }
 
+  @Test(arguments: [false, true])
+  func undoStopsAtAMoveOutOfTheListsThatCannotBeTakenBack(isToText: Bool) {
+    edit { ($0.pinned, $0.title) = (Note(id: 7), "title") }
+    edit { book in
+      let note: Note = book.folders[0].notes.removeLast()
+      if isToText { book.title = note.text } else { book.pinned = note }
+    }
+    sync { $0.folders = [] }
+    let synced: Book = store.state
+    undoAll()
+    #expect(store.state == synced)
+  }
+
+  @Test func soDoesRedo() {
+    edit { $0.pinned = Note(id: 7) }
+    edit { book in
+      book.folders[0].notes.append(Note(id: 7))
+      book.pinned = nil
+    }
+    edit { $0.pinned = Note(id: 8) }
+    for _ in 0..<2 { history.undo() }
+    sync { $0.folders = [] }
+    while history.canRedo { history.redo() }
+    #expect(store.pinned == Note(id: 7))
+  }
+
+  @Test(arguments: [false, true])
+  func aFolderIsNotTakenAwayWithARowThatIsOlder(isOlder: Bool) {
+    sync { $0.folders[0].notes = [Note(id: 5)] }
+    edit { $0.folders.append(Folder(id: 1, notes: [])) }
+    sync { $0.folders[1].notes = [isOlder ? $0.folders[0].notes.removeLast() : Note(id: 6)] }
+    history.undo()
+    #expect(store.folders.map { $0.notes.map(\.id) } == (isOlder ? [[], [5]] : [[5]]))
+  }
+
   @Test(arguments: Place.allCases)
-  func rowsThatOneReplacedComeBackBesideANewcomer(place: Place) {
-    sync(place) { $0.insert(Note(id: 1), at: 0) }
-    edit(place) { $0 = [Note(id: 9)] }
+  func aDeletionThatASyncHasTakenBackIsPassedOver(place: Place) {
+    edit { $0.title = "title" }
+    edit(place) { $0 = [] }
     sync(place) { [second] in $0.append(second) }
     history.undo()
-    #expect(rows(place) == [Note(id: 1), second])
+    #expect(rows(place) == [second] && store.title.isEmpty)
   }
 }
