@@ -141,8 +141,7 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
 
   /// - Throws: ``PersistenceError`` if what `encode` gave would not open again.
   func checkThatItReadsBack(_ data: Data) throws {
-    // Foundation's decoder alone is quicker, and whatever it accepts opens.
-    if (try? JSONDecoder.forSaves.decode(Envelope<Value>.self, from: data)) != nil { return }
+    if QuickReading.accepts(data, as: Value.self) { return }
     func refusal(at path: [any CodingKey], _ problem: String, cure: String? = nil) -> PersistenceError {
       PersistenceError(
         .incompatible,

@@ -29,7 +29,7 @@ struct Templates {
   /// - Throws: ``Misfit``.
   func checkThatNoRowWasLost(in value: Any, savedAs saved: any Decoder) throws {
     guard let rows = value as? any DistinctRows, let savedCount = try? saved.unkeyedContainer().count,
-      rows.count < savedCount, rows.mayHaveMerged(fixedIDs: fixedIDs)
+      rows.count < savedCount, try rows.mayHaveMerged(from: saved, fixedIDs: fixedIDs)
     else { return }
     throw Misfit(
       at: saved.codingPath, "its rows would get one id from their template, and all but one would be dropped.",
@@ -40,15 +40,17 @@ struct Templates {
 /// A collection that drops a row which is like another.
 private protocol DistinctRows: Collection {
   /// False if the rows that are missing were alike in the save already.
-  func mayHaveMerged(fixedIDs: Set<AnyHashable>) -> Bool
+  func mayHaveMerged(from saved: any Decoder, fixedIDs: Set<AnyHashable>) throws -> Bool
 }
 
 extension Set: DistinctRows {
-  fileprivate func mayHaveMerged(fixedIDs: Set<AnyHashable>) -> Bool { true }
+  fileprivate func mayHaveMerged(from saved: any Decoder, fixedIDs: Set<AnyHashable>) throws -> Bool {
+    try count < Set<JSONValue>(from: saved).count
+  }
 }
 
 extension IdentifiedList: DistinctRows {
-  fileprivate func mayHaveMerged(fixedIDs: Set<AnyHashable>) -> Bool {
+  fileprivate func mayHaveMerged(from saved: any Decoder, fixedIDs: Set<AnyHashable>) -> Bool {
     count == 1 || ids.contains { fixedIDs.contains($0) }
   }
 }

@@ -63,6 +63,7 @@ extension KeyedEncodingContainer {
 extension KeyedDecodingContainer {
   /// Gives an unsaved field its first value, whatever is saved under `key`.
   public func decode<Value>(_: Unsaved<Value>.Type, forKey key: Key) throws -> Unsaved<Value> {
+    try QuickReading.giveUp(ifInRowAt: codingPath)
     let candidates: [Any] = (try? decode(UnsavedCandidates.self, forKey: key))?.values ?? []
     for case let value as Value in candidates { return Unsaved(wrappedValue: value) }
     return try Unsaved(blankAt: codingPath + [key])

@@ -87,6 +87,27 @@ struct SaveFormatTests {
       try SaveFormat<IdentifiedList<Row>>(default: [], templates: [FreshTemplate { Row() }]).decode(data).count == 2)
   }
 
+  @Test func soDoThoseWhoseUnsavedIDsHaveAnEmptyValue() throws {
+    struct Row: Codable, Identifiable {
+      @Unsaved var id = 0
+      var text = ""
+    }
+    let rows = SaveFormat<IdentifiedList<Row>>(default: [])
+    let data = try rows.encode(IdentifiedList([Row(id: 1, text: "a"), Row(id: 2, text: "b")]))
+    #expect(refusalText { try rows.checkThatItReadsBack(data) }.contains("FreshTemplate"))
+  }
+
+  @Test func membersOfASetThatDifferOnlyInUnsavedFieldsOpenAsOne() throws {
+    struct Pick: Codable, Hashable {
+      var name = ""
+      @Unsaved var isNew = false
+    }
+    let picks = SaveFormat<Set<Pick>>(default: [])
+    let data = try picks.encode([Pick(name: "a"), Pick(name: "a", isNew: true), Pick(name: "b")])
+    try picks.checkThatItReadsBack(data)
+    #expect(try picks.decode(data) == [Pick(name: "a"), Pick(name: "b")])
+  }
+
   @Test func aChangeOfOnlyUnsavedFieldsWritesNothing() async throws {
     let storage = MemoryStorage(latest: try format.encode(Budget(note: "a")))
     let saved = try SavedState(format, in: storage)
