@@ -3,34 +3,33 @@
 /// The step may use the same id, key or field for an older value, so a ``Rebase`` of it leaves these alone. This is a tree
 /// in the shape of the value, and holds only what is still there.
 package struct Newcomers {
-  /// Set if this is a row or a dictionary's entry that has been added.
-  private var rowType: ObjectIdentifier?
+  /// Whether this is a row or a dictionary's entry that has been added.
+  private(set) var isAdded: Bool = false
   /// Whether the value here has been `nil`, in another case, or one with another id.
   private(set) var isReplaced: Bool = false
+  /// Set for an added one, and for any other value with an id that has come here.
+  private var rowID: AnyHashable?
   /// By a field's offset, an id or a key. An optional's value and a case's payload are not parts of their own.
   private var parts: [AnyHashable: Newcomers] = [:]
 
   package init() {}
 
-  var isAdded: Bool { rowType != nil }
-
-  /// The added rows, at any depth.
-  var rows: Set<RowID> {
-    var rows: Set<RowID> = []
-    func collect(_ node: Newcomers) {
-      for (id, part) in node.parts {
-        if let type = part.rowType { rows.insert(RowID(type: type, id: id)) }
-        collect(part)
-      }
+  /// The rows that have come, at any depth: the way to each, and then its id.
+  var rows: Set<[AnyHashable]> {
+    var rows: Set<[AnyHashable]> = []
+    func collect(_ node: Newcomers, at path: [AnyHashable]) {
+      if let id = node.rowID { rows.insert(path + [id]) }
+      for (key, part) in node.parts { collect(part, at: path + [key]) }
     }
-    collect(self)
+    collect(self, at: [])
     return rows
   }
 
   package subscript(part: some Hashable) -> Newcomers { parts.isEmpty ? Newcomers() : parts[part] ?? Newcomers() }
 
   package mutating func formUnion(_ other: Newcomers) {
-    rowType = rowType ?? other.rowType
+    isAdded = isAdded || other.isAdded
+    rowID = other.rowID ?? rowID
     isReplaced = isReplaced || other.isReplaced
     for (key, part) in other.parts { change(key) { $0.formUnion(part) } }
   }
@@ -59,24 +58,25 @@ package struct Newcomers {
         continue
       }
       change(key) { part in
-        // A load's entry comes and goes with its spinner, and is the same one each time.
-        if layout.loadTarget == nil { part.rowType = ObjectIdentifier(Value.self) }
         withUnsafePointer(to: value) { part.noteParts(at: nil, $0, layout) }
+        // A load's entry comes and goes with its spinner, and is the same one each time.
+        if layout.loadTarget == nil { (part.isAdded, part.rowID) = (true, key) }
       }
     }
   }
 
   /// Both addresses hold values of the layout's type. Without an old value, all the rows in the new one are added.
   private mutating func note(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
-    guard let old else { return noteParts(at: nil, new, layout) }
-    guard !Platform.bytesMatch(old, new, count: layout.size) else { return }
-    if layout.haveSameID(at: old, new) { return noteParts(at: old, new, layout) }
-    startAfresh(isReplaced: true)
+    if let old {
+      guard !Platform.bytesMatch(old, new, count: layout.size) else { return }
+      if layout.haveSameID(at: old, new) { return noteParts(at: old, new, layout) }
+      startAfresh(isReplaced: true)
+    }
     noteParts(at: nil, new, layout)
+    if let type = layout.identifiable { rowID = type.id(at: new) }
   }
 
   private mutating func noteParts(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
-    guard old != nil || !layout.isPlainData else { return }
     switch layout.kind {
     case .record(let fields) where !layout.isIndivisible:
       for field in fields {
@@ -111,12 +111,13 @@ package struct Newcomers {
   private mutating func startAfresh(isReplaced: Bool) {
     self.isReplaced = isReplaced
     parts = [:]
+    if !isAdded { rowID = nil }
   }
 
   private mutating func change(_ key: AnyHashable, _ body: (inout Newcomers) -> Void) {
     var part: Newcomers = parts.removeValue(forKey: key) ?? Newcomers()
     body(&part)
-    if part.isAdded || part.isReplaced || !part.parts.isEmpty { parts[key] = part }
+    if part.rowID != nil || part.isReplaced || !part.parts.isEmpty { parts[key] = part }
   }
 }
 

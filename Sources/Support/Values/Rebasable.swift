@@ -69,6 +69,8 @@ extension Set: Rebasable {
 }
 
 extension Identifiable {
-  /// `Row` is `Self`, which was opened from a layout's own type.
-  fileprivate static func id<Row>(of row: Row) -> AnyHashable { unsafeBitCast(row, to: Self.self).id }
+  /// The address holds a `Self`, which was opened from a layout's own type.
+  static func id(at address: UnsafeRawPointer) -> AnyHashable { address.load(as: Self.self).id }
+
+  fileprivate static func id<Row>(of row: Row) -> AnyHashable { withUnsafePointer(to: row) { id(at: $0) } }
 }

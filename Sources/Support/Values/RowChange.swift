@@ -1,12 +1,16 @@
-/// Which rows a change adds and removes, wherever in the value they are. A dictionary's entries count as rows.
+/// Which rows a change adds and removes, each with its place in the value.
+///
+/// A row is any value with an id, or a dictionary's entry. One that moves is both added and removed.
 package struct RowChange<Value> {
+  private typealias Rows = Set<[AnyHashable]>
+
   private let new: Value
-  private let added: Set<RowID>
-  private let removed: Set<RowID>
+  private let added: Rows
+  private let removed: Rows
 
   package init(from old: Value, to new: Value) {
     self.new = new
-    (added, removed) = (Self.rows(of: new, notIn: .some(old)), Self.rows(of: old, notIn: .some(new)))
+    (added, removed) = (Self.rows(of: new, notIn: old), Self.rows(of: old, notIn: new))
   }
 
   /// Whether this change, which is what a ``Rebase`` has made of `intended`, may lose what a row held.
@@ -14,20 +18,13 @@ package struct RowChange<Value> {
     // A row that is not put back may have been moved, renumbered or merged into what is taken away. Only a change that
     // brings other rows back and removes none is taken for a plain deletion.
     if !intended.added.isSubset(of: added) && (added.isEmpty || !removed.isEmpty) { return true }
-    // These have come into a row that is removed. They may be new, or have been moved there.
-    let carriedOff: Set<RowID> = removed.subtracting(intended.removed)
-    return !carriedOff.isEmpty && !carriedOff.intersection(Self.rows(of: intended.new)).isSubset(of: Self.rows(of: new))
+    // Rows that have come into what is taken away are new, unless an older one has left its place.
+    return !removed.isSubset(of: intended.removed) && !Self.rows(of: intended.new, notIn: new).isEmpty
   }
 
-  private static func rows(of value: Value, notIn other: Value? = nil) -> Set<RowID> {
+  private static func rows(of value: Value, notIn other: Value) -> Rows {
     var newcomers: Newcomers = Newcomers()
-    newcomers.note(from: other, to: .some(value))
+    newcomers.note(from: other, to: value)
     return newcomers.rows
   }
-}
-
-/// A row's id or key, with the type of the row.
-struct RowID: Hashable {
-  let type: ObjectIdentifier
-  let id: AnyHashable
 }

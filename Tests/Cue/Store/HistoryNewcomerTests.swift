@@ -22,6 +22,7 @@ struct HistoryNewcomerTests {
   private struct Folder: Identifiable, Equatable {
     var id: Int = 0
     var notes: [Note] = [Note(id: 0, text: "first")]
+    var cover: Note?
   }
 
   private struct Detail: Equatable {
@@ -293,5 +294,41 @@ struct HistoryNewcomerTests {
     sync(place) { [second] in $0.append(second) }
     history.undo()
     #expect(rows(place) == [second] && store.title.isEmpty)
+  }
+
+  enum Arrival: CaseIterable {
+    case underAnotherID, underAnIDThatOtherListsHave, asTheCover
+  }
+
+  @Test(arguments: Arrival.allCases)
+  func aFolderIsNotTakenAwayWithAnOlderRowInDisguise(arrival: Arrival) {
+    edit { $0.folders.append(Folder(id: 1, notes: [])) }
+    sync { book in
+      var note: Note = book.folders[0].notes.removeLast()
+      if arrival == .underAnotherID { note.id = 901 }
+      if arrival == .asTheCover { book.folders[1].cover = note } else { book.folders[1].notes = [note] }
+    }
+    let synced: Book = store.state
+    history.undo()
+    #expect(store.state == synced)
+  }
+
+  @Test func aRowFromAnOptionalThatCannotGoBackStaysWhereItIs() {
+    sync { $0.folders[0].cover = Note(id: 5) }
+    edit { ($0.archive, $0.folders[0].cover) = ([Note(id: 5)], nil) }
+    sync { $0.folders = [] }
+    history.undo()
+    #expect(store.archive == [Note(id: 5)])
+  }
+
+  @Test func aCopyInAScreenDoesNotCountAsPuttingARowBack() {
+    sync { $0.detail = Detail(note: Note(id: 0)) }
+    edit { book in
+      book.archive = [book.folders[0].notes.removeLast()]
+      book.detail = nil
+    }
+    sync { $0.folders = [] }
+    history.undo()
+    #expect(store.archive == [Note(id: 0, text: "first")])
   }
 }
