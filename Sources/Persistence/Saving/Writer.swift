@@ -119,15 +119,31 @@ actor Writer<Value: Codable & Sendable> {
   }
 
   private func announceEdit(_ data: Data, _ bytes: Fingerprint) throws {
-    let value: Value = try format.decode(data)
+    let (value, unusedKeys, _): SaveFormat<Value>.Reading = try format.read(data)
+    if !unusedKeys.isEmpty {
+      onError(
+        PersistenceError(
+          .editedOutside,
+          "The save was edited from outside, and nothing reads these keys of it: \(unusedKeys.joined(separator: ", ")). Once "
+            + "it is adopted, the next save drops them. If one is misspelt, mend it before that."))
+    }
     let id: OutsideEditID = OutsideEditID(bytes: bytes, writeCount: writeCount)
     edits.send(OutsideEdit(value: value, id: id) { [weak self] in self?.adoption.withLock { $0 = (value, id) } })
   }
 
   private func takeAdoption() {
     guard let edit = adoption.withLock({ $0.take() }), edit.id.writeCount == writeCount else { return }
+    isAsRestored = false
+    // An edit that has been deleted or taken back since is now held only by the store.
+    guard let stored = try? storage?.read(.latest, limit: format.sizeLimit),
+      !known.subtracting([edit.id.bytes]).contains(Fingerprint(stored))
+    else {
+      known.insert(edit.id.bytes)
+      savedEncoding = nil
+      return
+    }
     known = [edit.id.bytes]
     // Writing the adopted value back would be an edit from outside to whoever made it.
-    (savedEncoding, isAsRestored) = ((try? format.encode(edit.value)).map(Fingerprint.init), false)
+    savedEncoding = (try? format.encode(edit.value)).map(Fingerprint.init)
   }
 }

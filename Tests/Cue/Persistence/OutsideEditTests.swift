@@ -163,6 +163,30 @@ struct OutsideEditTests {
     #expect(app.errors.values.map(\.kind) == [.editedOutside] && scratch.names == ["state.json", "state.json.lock"])
   }
 
+  @Test(arguments: [false, true])
+  func anEditThatIsAdoptedAfterItHasGoneIsSaved(isDeleted: Bool) async throws {
+    let app: CounterApp = try CounterApp(FileStorage(scratch.file))
+    var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
+    try await app.save(1)
+    try await edit(saveBytes(9))
+    let heard: OutsideEdit<Int> = try #require(await edits.next(isolation: #isolation))
+    if isDeleted { try FileManager.default.removeItem(at: scratch.file) } else { try await edit(saveBytes(1)) }
+    try await app.save(heard.adopt())
+    try await app.saved.close()
+    #expect(scratch.bytes() == saveBytes(9) && app.errors.values.isEmpty)
+  }
+
+  @Test func aKeyOfAnEditThatNothingReadsIsReported() async throws {
+    struct Book: Codable { var notes: [String] = [] }
+    let errors: Recorder<String> = Recorder()
+    let saved = try SavedState(SaveFormat(default: Book()), in: FileStorage(scratch.file)) { errors.add("\($0)") }
+    try scratch.makeFolder()
+    try await edit(Data(#"{"format":1,"state":{"Notes":["a"]},"version":1}"#.utf8))
+    _ = try await saved.outsideEdits(clock: clock).prefix(1).collected()
+    try await saved.close()
+    #expect(errors.values.count == 1 && errors.values.allSatisfy { $0.contains("Notes") })
+  }
+
   #if os(Linux) || os(macOS)
     @Test func anotherProcesssEditsAreKeptOrAdopted() async throws {
       let scratch: Scratch = Scratch("edited")
