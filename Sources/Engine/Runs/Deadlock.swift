@@ -5,12 +5,15 @@ extension Run {
   /// The runs that must make progress for this one to end.
   final var blockers: [Run] {
     switch state.phase {
-    case .running: (waits?.awaited.members ?? []) + (waits?.awaitedStart.map { [$0] } ?? [])
+    case .running: (waits?.awaited.members ?? []) + (awaitedOutcome.map { [$0] } ?? [])
     case .queued: membership?.queue?.holders.runs ?? []
     case .joined: waits?.leader.map { [$0] } ?? []
     case .arriving, .admitted, .ended: []
     }
   }
+
+  /// The started run that this one's own task is waiting for.
+  private final var awaitedOutcome: Run? { task.flatMap { runtime.existingPending?.awaitedOutcomes[$0.hashValue] } }
 
   /// This run and all that it is waiting for.
   final var withBlockers: [Run] {
@@ -45,11 +48,9 @@ extension Run {
     guard let caller: Int = withUnsafeCurrentTask(body: { $0?.hashValue }) else { return }
     runtime.post { [self] in
       guard state.phase != .ended else { return }
-      guard let waiter = ([starter] + withBlockers).first(where: { $0.task?.hashValue == caller }) else {
-        return starter.warnIfHoldingUp(self)
-      }
-      waiter.madeWaits.awaitedStart = self
-      madeWaits.startAwaiters.append(waiter)
+      runtime.pending.awaitedOutcomes[caller] = self
+      madeWaits.waitingTasks.append(caller)
+      if !withBlockers.contains(where: { $0.awaitedOutcome === self }) { starter.warnIfHoldingUp(self) }
       runtime.enter(for: node) { refuseDeadlockedBlockers() }
     }
   }
@@ -85,7 +86,7 @@ extension Run {
   /// needs that, and it is quick to tell.
   private final var holdsOthersUp: Bool {
     sequence(first: self) { $0.waits?.awaiter }.contains { run in
-      if run.waits?.startAwaiters.isEmpty == false { return true }
+      if run.waits?.waitingTasks.isEmpty == false { return true }
       guard run !== self else { return false }
       return (run.kind != .middlewareChain && run.membership?.queue?.waiting.first != nil)
         || run.waits?.followers.first != nil

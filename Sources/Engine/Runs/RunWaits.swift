@@ -6,10 +6,8 @@ final class RunWaits {
   @exclusivity(unchecked) var awaiter: Run?
   var keyInAwaiter: Int = 0
   @exclusivity(unchecked) var awaited: Roster<Run> = Roster()
-  /// The run whose ``ActionTask/outcome`` this one is awaiting, and the other way round. They hold each other until either
-  /// ends. Unlike an awaited dispatch, it is not called off with its waiter.
-  var awaitedStart: Run?
-  var startAwaiters: [Run] = []
+  /// Its keys in ``PendingWork/awaitedOutcomes``.
+  var waitingTasks: [Int] = []
   var hasWarnedOfWait: Bool = false
   /// The run that this one shares, under the policy `join`.
   var leader: Run?
@@ -73,8 +71,7 @@ extension Run {
   final func releaseWaiters(with outcome: ActionOutcome) {
     closeReply(with: signal.outcome ?? outcome)
     leaveAwaiter()
-    waits?.awaitedStart.take()?.waits?.startAwaiters.removeAll { $0 === self }
-    while let awaiter = waits?.startAwaiters.popLast() { awaiter.waits?.awaitedStart = nil }
+    while let task = waits?.waitingTasks.popLast() { runtime.pending.awaitedOutcomes[task] = nil }
     while let follower = waits?.followers.first { follower.retire(outcome) }
   }
 

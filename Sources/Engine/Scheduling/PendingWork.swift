@@ -38,6 +38,8 @@ final class PendingWork {
   @exclusivity(unchecked) var unsettledNodes: [ObjectIdentifier] = []
   /// Whether a sweep of the root's state is in the mail.
   var isSweepDue: Bool = false
+  /// The runs whose ``ActionTask/outcome`` is awaited, by the hash of the waiting task. It is for finding deadlocks.
+  var awaitedOutcomes: [Int: Run] = [:]
 }
 
 // Adding work. The drain at the end of `enter` does it.

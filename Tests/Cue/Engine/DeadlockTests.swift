@@ -141,6 +141,19 @@ struct DeadlockTests {
     #expect(store.state == Model(text: "refused") && store.takeIssues().count == 1)
   }
 
+  @Test func soIsWhatThatActionDispatchesLater() async {
+    let store: ModelTestStore = makeTestStore()
+    let kept: Recorder<ActionTask> = Recorder()
+    let upload: ModelJob = Job { store in
+      try await store.clock.sleep(for: .seconds(1))
+      await store.dispatch(Job(id: "x", policy: .queue) { _ in })
+    }
+    store.start(Job { kept.add($0.start(upload)) })
+    store.start(Job(id: "x", policy: .queue) { _ in _ = await kept.values.first?.outcome })
+    await store.advance(by: .seconds(1))
+    #expect(store.store.workInFlight.actions.isEmpty && store.takeIssues().count == 1)
+  }
+
   #if os(Linux) || os(macOS)
     @Test func aWaitInAnotherTaskForWhatItsStarterHoldsUpIsWarnedOfOnce() async {
       let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
