@@ -138,7 +138,7 @@ struct UndoStack<Value> {
     let value: Value = Rebase(sparing: step.newcomers).value(from: start, to: end, onto: present, layout)
     let isSafe: Bool =
       layout.likeness(of: present, to: value) == .identical
-      || !RowChange(from: present, to: value).mayLoseRow(of: RowChange(from: start, to: end))
+      || !RowChange(from: present, to: value).mayLoseRow(of: RowChange(from: start, to: end), sparing: step.newcomers)
     return isSafe ? .some(value) : nil
   }
 

@@ -15,10 +15,10 @@ package struct Newcomers {
   package init() {}
 
   /// The rows that have come, at any depth: the way to each, and then its id.
-  var rows: Set<[AnyHashable]> {
+  func rows(where isIncluded: (Newcomers) -> Bool = { _ in true }) -> Set<[AnyHashable]> {
     var rows: Set<[AnyHashable]> = []
     func collect(_ node: Newcomers, at path: [AnyHashable]) {
-      if let id = node.rowID { rows.insert(path + [id]) }
+      if let id = node.rowID, isIncluded(node) { rows.insert(path + [id]) }
       for (key, part) in node.parts { collect(part, at: path + [key]) }
     }
     collect(self, at: [])
@@ -41,12 +41,28 @@ package struct Newcomers {
 
   /// The same for rows. Only those that moved or changed are hashed.
   package mutating func noteRows<Row, ID: Hashable>(from old: [Row], to new: [Row], id: (Row) -> ID) {
+    let layout: ValueLayout = .of(Row.self)
+    // An insertion or a removal has shifted the rows after it, which are passed over.
+    let shifted: Int =
+      old.count == new.count ? 0 : zip(old.reversed(), new.reversed()).prefix(while: layout.haveSameBytes).count
+    let (old, new): ([Row], [Row]) = shifted == 0 ? (old, new) : (old.dropLast(shifted), new.dropLast(shifted))
     let changed: [Int] = old.offsets(differingFrom: new)
     func byID(_ rows: [Row]) -> [ID: Row] {
       let rows: [Row] = changed.map { rows[$0] } + rows.dropFirst(min(old.count, new.count))
       return Dictionary(rows.map { (id($0), $0) }) { first, _ in first }
     }
     noteEntries(from: byID(old), to: byID(new))
+  }
+
+  /// The same for elements without ids. They are no rows, but may hold some.
+  mutating func noteElements<Element>(from old: [Element], to new: [Element]) {
+    let layout: ValueLayout = .of(Element.self)
+    guard layout.hasParts else { return }
+    for index in new.count..<max(old.count, new.count) { parts[index] = nil }
+    for index in old.offsets(differingFrom: new) { change(index) { $0.note(from: old[index], to: new[index], layout) } }
+    for index in new.indices.dropFirst(old.count) {
+      change(index) { part in withUnsafePointer(to: new[index]) { part.note(at: nil, $0, layout) } }
+    }
   }
 
   mutating func noteEntries<Key, Value>(from old: [Key: Value], to new: [Key: Value]) {
@@ -79,7 +95,7 @@ package struct Newcomers {
   private mutating func noteParts(at old: UnsafeRawPointer?, _ new: UnsafeRawPointer, _ layout: ValueLayout) {
     switch layout.kind {
     case .record(let fields) where !layout.isIndivisible:
-      for field in fields {
+      for field in fields where field.layout.hasParts {
         change(field.offset) { $0.note(at: old?.advanced(by: field.offset), new + field.offset, field.layout) }
       }
     case .optional(_, let type) where !type.hasValue(at: new):
@@ -118,6 +134,15 @@ package struct Newcomers {
     var part: Newcomers = parts.removeValue(forKey: key) ?? Newcomers()
     body(&part)
     if part.rowID != nil || part.isReplaced || !part.parts.isEmpty { parts[key] = part }
+  }
+}
+
+extension ValueLayout {
+  fileprivate var hasParts: Bool {
+    switch kind {
+    case .bytes, .simpleValue: false
+    default: true
+    }
   }
 }
 

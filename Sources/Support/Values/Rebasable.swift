@@ -32,7 +32,9 @@ extension Array: Rebasable {
   }
 
   package func noteNewcomers(since old: Self?, in newcomers: inout Newcomers) {
-    guard let type = ValueLayout.of(Element.self).identifiable else { return }
+    guard let type = ValueLayout.of(Element.self).identifiable else {
+      return newcomers.noteElements(from: old ?? [], to: self)
+    }
     newcomers.noteRows(from: old ?? [], to: self) { type.id(of: $0) }
   }
 
@@ -65,6 +67,11 @@ extension Dictionary: Rebasable {
 extension Set: Rebasable {
   package func rebased(from base: Self, to changed: Self, by rebase: Rebase) -> Self? {
     subtracting(base.subtracting(changed)).union(changed.subtracting(base))
+  }
+
+  package func noteNewcomers(since old: Self?, in newcomers: inout Newcomers) {
+    guard Element.self is any Identifiable.Type else { return }
+    Array(subtracting(old ?? [])).noteNewcomers(since: old.map { Array($0.subtracting(self)) }, in: &newcomers)
   }
 }
 

@@ -14,17 +14,23 @@ package struct RowChange<Value> {
   }
 
   /// Whether this change, which is what a ``Rebase`` has made of `intended`, may lose what a row held.
-  package func mayLoseRow(of intended: RowChange) -> Bool {
+  package func mayLoseRow(of intended: RowChange, sparing newcomers: Newcomers) -> Bool {
+    lazy var lacking: Rows = Self.rows(of: intended.new, notIn: new)
     // A row that is not put back may have been moved, renumbered or merged into what is taken away. Only a change that
     // brings other rows back and removes none is taken for a plain deletion.
-    if !intended.added.isSubset(of: added) && (added.isEmpty || !removed.isEmpty) { return true }
+    let notAdded: Rows = intended.added.subtracting(added)
+    if !notAdded.isEmpty && (added.isEmpty || !removed.isEmpty) {
+      guard notAdded.isDisjoint(with: lacking), notAdded.isDisjoint(with: newcomers.rows(where: \.isAdded)) else {
+        return true
+      }
+    }
     // Rows that have come into what is taken away are new, unless an older one has left its place.
-    return !removed.isSubset(of: intended.removed) && !Self.rows(of: intended.new, notIn: new).isEmpty
+    return !removed.isSubset(of: intended.removed) && !lacking.isEmpty
   }
 
   private static func rows(of value: Value, notIn other: Value) -> Rows {
     var newcomers: Newcomers = Newcomers()
     newcomers.note(from: other, to: value)
-    return newcomers.rows
+    return newcomers.rows()
   }
 }

@@ -5,7 +5,7 @@ import Testing
 @Suite(.timeLimit(.standard))
 @MainActor
 struct HistoryNewcomerTests {
-  private struct Note: Identifiable, Equatable {
+  private struct Note: Identifiable, Hashable {
     var id: Int
     var text: String = ""
   }
@@ -23,6 +23,8 @@ struct HistoryNewcomerTests {
     var id: Int = 0
     var notes: [Note] = [Note(id: 0, text: "first")]
     var cover: Note?
+    var loose: Set<Note> = []
+    var columns: [[Note]] = []
   }
 
   private struct Detail: Equatable {
@@ -297,7 +299,7 @@ struct HistoryNewcomerTests {
   }
 
   enum Arrival: CaseIterable {
-    case underAnotherID, underAnIDThatOtherListsHave, asTheCover
+    case underAnotherID, underAnIDThatOtherListsHave, asTheCover, inASet, inAnArrayWithoutIDs
   }
 
   @Test(arguments: Arrival.allCases)
@@ -306,7 +308,12 @@ struct HistoryNewcomerTests {
     sync { book in
       var note: Note = book.folders[0].notes.removeLast()
       if arrival == .underAnotherID { note.id = 901 }
-      if arrival == .asTheCover { book.folders[1].cover = note } else { book.folders[1].notes = [note] }
+      switch arrival {
+      case .underAnotherID, .underAnIDThatOtherListsHave: book.folders[1].notes = [note]
+      case .asTheCover: book.folders[1].cover = note
+      case .inASet: book.folders[1].loose = [note]
+      case .inAnArrayWithoutIDs: book.folders[1].columns = [[note]]
+      }
     }
     let synced: Book = store.state
     history.undo()
@@ -330,5 +337,13 @@ struct HistoryNewcomerTests {
     sync { $0.folders = [] }
     history.undo()
     #expect(store.archive == [Note(id: 0, text: "first")])
+  }
+
+  @Test func aSelectionThatHasGoneBackByItselfStopsNothing() {
+    sync { $0.pinned = Note(id: 0) }
+    edit { ($0.archive, $0.pinned) = ([Note(id: 1)], Note(id: 1)) }
+    sync { $0.pinned = Note(id: 0) }
+    history.undo()
+    #expect(store.archive.isEmpty)
   }
 }
