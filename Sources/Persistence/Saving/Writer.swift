@@ -133,17 +133,14 @@ actor Writer<Value: Codable & Sendable> {
 
   private func takeAdoption() {
     guard let edit = adoption.withLock({ $0.take() }), edit.id.writeCount == writeCount else { return }
+    let earlier: Set<Fingerprint> = exchange(&known, with: [edit.id.bytes]).subtracting([edit.id.bytes])
     isAsRestored = false
-    // An edit that has been deleted or taken back since is now held only by the store.
-    guard let stored = try? storage?.read(.latest, limit: format.sizeLimit),
-      !known.subtracting([edit.id.bytes]).contains(Fingerprint(stored))
-    else {
-      known.insert(edit.id.bytes)
-      savedEncoding = nil
-      return
+    if let stored = try? storage?.read(.latest, limit: format.sizeLimit), !earlier.contains(Fingerprint(stored)) {
+      // Writing the adopted value back would be an edit from outside to whoever made it.
+      savedEncoding = (try? format.encode(edit.value)).map(Fingerprint.init)
+    } else {
+      // The edit has been deleted or taken back, so only the store has it. What took it back is now an edit itself.
+      (savedEncoding, detector) = (nil, ChangeDetector())
     }
-    known = [edit.id.bytes]
-    // Writing the adopted value back would be an edit from outside to whoever made it.
-    savedEncoding = (try? format.encode(edit.value)).map(Fingerprint.init)
   }
 }

@@ -173,7 +173,18 @@ struct OutsideEditTests {
     if isDeleted { try FileManager.default.removeItem(at: scratch.file) } else { try await edit(saveBytes(1)) }
     try await app.save(heard.adopt())
     try await app.saved.close()
-    #expect(scratch.bytes() == saveBytes(9) && app.errors.values.isEmpty)
+    #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == (isDeleted ? nil : saveBytes(1)))
+  }
+
+  @Test func takingAnAdoptedEditBackIsAnEdit() async throws {
+    let app: CounterApp = try CounterApp(FileStorage(scratch.file))
+    var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
+    try await app.save(1)
+    try await edit(saveBytes(9))
+    app.store[\.self] = try #require(await edits.next(isolation: #isolation)).adopt()
+    try EditStyle.byReplacing.write(saveBytes(1), to: scratch.file)
+    try await app.saved.close()
+    #expect(try await edits.rest().map(\.value) == [1] && scratch.bytes(".outside-1") == saveBytes(1))
   }
 
   @Test func aKeyOfAnEditThatNothingReadsIsReported() async throws {
