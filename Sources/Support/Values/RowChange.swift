@@ -10,27 +10,25 @@ package struct RowChange<Value> {
 
   package init(from old: Value, to new: Value) {
     self.new = new
-    (added, removed) = (Self.rows(of: new, notIn: old), Self.rows(of: old, notIn: new))
+    (added, removed) = (Self.rows(of: new, notIn: .some(old)), Self.rows(of: old, notIn: .some(new)))
   }
 
   /// Whether this change, which is what a ``Rebase`` has made of `intended`, may lose what a row held.
   package func mayLoseRow(of intended: RowChange, sparing newcomers: Newcomers) -> Bool {
-    lazy var lacking: Rows = Self.rows(of: intended.new, notIn: new)
+    // The rows that were meant to be there afterwards and are not, though a newcomer may have the place and the id.
+    lazy var lacking: Rows = Self.rows(of: intended.new, notIn: .some(new))
+      .union(newcomers.rows(where: \.isAdded).intersection(Self.rows(of: intended.new, notIn: nil)))
     // A row that is not put back may have been moved, renumbered or merged into what is taken away. Only a change that
     // brings other rows back and removes none is taken for a plain deletion.
     let notAdded: Rows = intended.added.subtracting(added)
-    if !notAdded.isEmpty && (added.isEmpty || !removed.isEmpty) {
-      guard notAdded.isDisjoint(with: lacking), notAdded.isDisjoint(with: newcomers.rows(where: \.isAdded)) else {
-        return true
-      }
-    }
+    if !notAdded.isEmpty && (added.isEmpty || !removed.isEmpty) && !notAdded.isDisjoint(with: lacking) { return true }
     // Rows that have come into what is taken away are new, unless an older one has left its place.
     return !removed.isSubset(of: intended.removed) && !lacking.isEmpty
   }
 
-  private static func rows(of value: Value, notIn other: Value) -> Rows {
+  private static func rows(of value: Value, notIn other: Value?) -> Rows {
     var newcomers: Newcomers = Newcomers()
-    newcomers.note(from: other, to: value)
+    newcomers.note(from: other, to: .some(value))
     return newcomers.rows()
   }
 }

@@ -299,7 +299,7 @@ struct HistoryNewcomerTests {
   }
 
   enum Arrival: CaseIterable {
-    case underAnotherID, underAnIDThatOtherListsHave, asTheCover, inASet, inAnArrayWithoutIDs
+    case underAnotherID, underAnIDThatOtherListsHave, leavingItsIDToAnother, asTheCover, inASet, inAnArrayWithoutIDs
   }
 
   @Test(arguments: Arrival.allCases)
@@ -309,12 +309,13 @@ struct HistoryNewcomerTests {
       var note: Note = book.folders[0].notes.removeLast()
       if arrival == .underAnotherID { note.id = 901 }
       switch arrival {
-      case .underAnotherID, .underAnIDThatOtherListsHave: book.folders[1].notes = [note]
+      case .underAnotherID, .underAnIDThatOtherListsHave, .leavingItsIDToAnother: book.folders[1].notes = [note]
       case .asTheCover: book.folders[1].cover = note
       case .inASet: book.folders[1].loose = [note]
       case .inAnArrayWithoutIDs: book.folders[1].columns = [[note]]
       }
     }
+    if arrival == .leavingItsIDToAnother { sync(.row) { [second] in $0.append(second) } }
     let synced: Book = store.state
     history.undo()
     #expect(store.state == synced)
