@@ -6,7 +6,8 @@ import Foundation
 /// `KEY.outside-N` beside it.
 ///
 /// The system decides when defaults reach the disk, so a save can be lost to a power cut or a full disk after it has
-/// returned. Nothing is locked: the saves of a second storage on one key are edits from outside.
+/// returned. Nothing is locked: the saves of a second storage on one key are edits from outside. On Linux, only one
+/// process at a time may write to a suite, under any key.
 public final class UserDefaultsStorage: StateStorage {
   private let key: String
   private let defaults: Locked<UserDefaults>
