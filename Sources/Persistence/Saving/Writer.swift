@@ -135,11 +135,13 @@ actor Writer<Value: Codable & Sendable> {
     guard let edit = adoption.withLock({ $0.take() }), edit.id.writeCount == writeCount else { return }
     let earlier: Set<Fingerprint> = exchange(&known, with: [edit.id.bytes]).subtracting([edit.id.bytes])
     isAsRestored = false
-    if let stored = try? storage?.read(.latest, limit: format.sizeLimit), !earlier.contains(Fingerprint(stored)) {
+    if let stored = try? storage?.read(.latest, limit: format.sizeLimit), !earlier.contains(Fingerprint(stored)),
+      (try? format.read(stored)) != nil
+    {
       // Writing the adopted value back would be an edit from outside to whoever made it.
       savedEncoding = (try? format.encode(edit.value)).map(Fingerprint.init)
     } else {
-      // The edit has been deleted or taken back, so only the store has it. What took it back is now an edit itself.
+      // The edit has been deleted, damaged or taken back, so only the store has it. What did that is now an edit itself.
       (savedEncoding, detector) = (nil, ChangeDetector())
     }
   }

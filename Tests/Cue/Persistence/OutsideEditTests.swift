@@ -176,6 +176,16 @@ struct OutsideEditTests {
     #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == (isDeleted ? nil : saveBytes(1)))
   }
 
+  @Test func anAdoptedEditThatIsThenDamagedIsSaved() async throws {
+    let app: CounterApp = try CounterApp(FileStorage(scratch.file))
+    var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
+    try await edit(saveBytes(9))
+    app.store[\.self] = try #require(await edits.next(isolation: #isolation)).adopt()
+    try EditStyle.byReplacing.write(Data("{".utf8), to: scratch.file)
+    try await app.saved.close()
+    #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == Data("{".utf8))
+  }
+
   @Test func takingAnAdoptedEditBackIsAnEdit() async throws {
     let app: CounterApp = try CounterApp(FileStorage(scratch.file))
     var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
