@@ -7,7 +7,7 @@ package struct Newcomers {
   private(set) var isAdded: Bool = false
   /// Whether the value here has been `nil`, in another case, or one with another id.
   private(set) var isReplaced: Bool = false
-  /// Set for an added one, and for any other value with an id that has come here.
+  /// The id of a value that has come here, or else the key of an added entry.
   private var rowID: AnyHashable?
   /// By a field's offset, an id or a key. An optional's value and a case's payload are not parts of their own.
   private var parts: [AnyHashable: Newcomers] = [:]
@@ -74,9 +74,9 @@ package struct Newcomers {
         continue
       }
       change(key) { part in
-        withUnsafePointer(to: value) { part.noteParts(at: nil, $0, layout) }
+        withUnsafePointer(to: value) { part.note(at: nil, $0, layout) }
         // A load's entry comes and goes with its spinner, and is the same one each time.
-        if layout.loadTarget == nil { (part.isAdded, part.rowID) = (true, key) }
+        if layout.loadTarget == nil { (part.isAdded, part.rowID) = (true, part.rowID ?? AnyHashable(key)) }
       }
     }
   }

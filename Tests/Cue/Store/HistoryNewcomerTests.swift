@@ -35,7 +35,7 @@ struct HistoryNewcomerTests {
     var title: String = ""
     var selection: Int? = 0
     var notes: [Note] = [Note(id: 0, text: "first")]
-    var list: IdentifiedList<Note> = try! IdentifiedList([Note(id: 0, text: "first")])
+    var list: IdentifiedList<Note> = IdentifiedList([Note(id: 0, text: "first")]) { first, _ in first }
     var byKey: [Int: Note] = [0: Note(id: 0, text: "first")]
     var folders: [Folder] = [Folder()]
     var path: ScreenStack<Folder> = [Folder()]
@@ -50,7 +50,7 @@ struct HistoryNewcomerTests {
 
     var listed: [Note] {
       get { Array(list) }
-      set { list = try! IdentifiedList(newValue) }
+      set { list = IdentifiedList(newValue) { first, _ in first } }
     }
 
     var keyed: [Note] {
@@ -346,5 +346,20 @@ struct HistoryNewcomerTests {
     sync { $0.pinned = Note(id: 0) }
     history.undo()
     #expect(store.archive.isEmpty)
+  }
+
+  @Test(
+    "A dictionary's value is known by its id as well as its key",
+    arguments: [
+      [[1: 1], [1: 1, 2: 2], [1: 2, 2: 1]], [[1: 1, 3: 3], [2: 1, 3: 3], [2: 3, 3: 1]],
+      [[1: 1], [1: 2, 2: 1], [2: 1]],
+    ])
+  func seats(firstEditedSynced ids: [[Int: Int]]) {
+    let seats: [[Int: Note]] = ids.map { $0.mapValues { Note(id: $0) } }
+    sync { $0.byKey = seats[0] }
+    edit { $0.byKey = seats[1] }
+    sync { $0.byKey = seats[2] }
+    history.undo()
+    #expect(store.byKey == seats[2])
   }
 }
