@@ -58,7 +58,8 @@ public final class FailableBroadcast<Element: Sendable, Failure: Error>: FlowSou
 
   /// Waits until every consumer has room, then sends, so that nothing is dropped for this element.
   ///
-  /// In a lossless broadcast a consumer has room when it has taken all earlier elements.
+  /// In a lossless broadcast a consumer has room when it has taken all earlier elements. One behind a `buffer` has that
+  /// buffer's rule instead, and may drop it.
   /// - Throws: `CancellationError`, with nothing sent, if the task is cancelled.
   public nonisolated(nonsending) func sendWhenReady(_ element: Element) async throws {
     await hub.waitForRoom(isolation: #isolation)

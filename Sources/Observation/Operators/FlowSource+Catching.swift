@@ -4,7 +4,8 @@ extension FlowSource {
   /// This flow's elements and, if it fails, those of the sequence that `recover` makes of the error.
   ///
   /// It fails only if that sequence does. A source that ends with a cancellation error has not failed: the flow
-  /// finishes, and `recover` is not called.
+  /// finishes, and `recover` is not called. A recovery that subscribes again to a source which has failed for good never
+  /// ends; to try again after a wait, use a hook's `retrying`.
   ///
   /// ```swift
   /// let prices = livePrices.catch { _ in Flow(elements: [lastKnownPrice]) }

@@ -68,7 +68,8 @@ extension FlowSource {
 
   /// The same elements, failing with ``FlowTimeout`` if `limit` passes before the first or between two.
   ///
-  /// A source that is waiting for a slow consumer is not timed out.
+  /// The source of the last element is not timed out while it waits for this flow's consumer. Any other wait counts, so
+  /// put `timeout` before a `merge`.
   public func timeout(
     after limit: Duration, clock: some Clock<Duration> = ContinuousClock()
   ) -> Flow<Element, any Error> {
