@@ -27,6 +27,8 @@ actor Writer<Value: Codable & Sendable> {
   private var isAsRestored: Bool = true
   /// What a save may replace: the bytes last read, written or adopted, and those of writes that failed since.
   private var known: Set<Fingerprint>
+  /// Those of the edit that was adopted, until something is written.
+  private var adoptedBytes: Fingerprint?
   private var writeCount: Int = 0
   private var detector: ChangeDetector = ChangeDetector()
   private let adoption: Locked<(value: Value, id: OutsideEditID)?> = Locked(nil)
@@ -91,7 +93,7 @@ actor Writer<Value: Codable & Sendable> {
     let data: Data = try format.encode(snapshot.value)
     if isAsRestored && data == (try? format.encode(restored)) { return }
     let encoding: Fingerprint = Fingerprint(data)
-    if encoding != savedEncoding { try write(data, encoding) }
+    if encoding != savedEncoding || (scope == .everything && hasLostAdoptedEdit) { try write(data, encoding) }
     savedRevision = snapshot.revision
   }
 
@@ -100,7 +102,7 @@ actor Writer<Value: Codable & Sendable> {
     try format.checkThatItReadsBack(data)
     // A write that throws may still have stored its bytes.
     known.insert(encoding)
-    (savedEncoding, isAsRestored) = (nil, false)
+    (savedEncoding, adoptedBytes, isAsRestored) = (nil, nil, false)
     let stored: Fingerprint? = try storage.replaceLatest(
       with: data, encoding, known: known, limit: format.sizeLimit, onKeep: report)
     known = [encoding, stored ?? encoding]
@@ -133,16 +135,14 @@ actor Writer<Value: Codable & Sendable> {
 
   private func takeAdoption() {
     guard let edit = adoption.withLock({ $0.take() }), edit.id.writeCount == writeCount else { return }
-    let earlier: Set<Fingerprint> = exchange(&known, with: [edit.id.bytes]).subtracting([edit.id.bytes])
-    isAsRestored = false
-    if let stored = try? storage?.read(.latest, limit: format.sizeLimit), !earlier.contains(Fingerprint(stored)),
-      (try? format.read(stored)) != nil
-    {
-      // Writing the adopted value back would be an edit from outside to whoever made it.
-      savedEncoding = (try? format.encode(edit.value)).map(Fingerprint.init)
-    } else {
-      // The edit has been deleted, damaged or taken back, so only the store has it. What did that is now an edit itself.
-      (savedEncoding, detector) = (nil, ChangeDetector())
-    }
+    (known, adoptedBytes) = ([edit.id.bytes], edit.id.bytes)
+    // Writing the adopted value back would be an edit from outside to whoever made it.
+    (savedEncoding, isAsRestored) = ((try? format.encode(edit.value)).map(Fingerprint.init), false)
+  }
+
+  /// Whether an adopted edit has since been deleted or replaced, so that only the store has it.
+  private var hasLostAdoptedEdit: Bool {
+    guard let adoptedBytes, let storage else { return false }
+    return (try? storage.read(.latest, limit: format.sizeLimit)).map(Fingerprint.init) != adoptedBytes
   }
 }

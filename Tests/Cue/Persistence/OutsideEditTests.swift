@@ -186,6 +186,17 @@ struct OutsideEditTests {
     #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == Data("{".utf8))
   }
 
+  @Test(arguments: [nil, Data("{".utf8), saveBytes(8)])
+  func closingSavesAnAdoptedEditThatHasLongLeftTheFile(replacement: Data?) async throws {
+    let app: CounterApp = try CounterApp(FileStorage(scratch.file))
+    var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
+    try await edit(saveBytes(9))
+    try await app.save(try #require(await edits.next(isolation: #isolation)).adopt())
+    if let replacement { try await edit(replacement) } else { try FileManager.default.removeItem(at: scratch.file) }
+    try await app.saved.close()
+    #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == replacement)
+  }
+
   @Test func takingAnAdoptedEditBackIsAnEdit() async throws {
     let app: CounterApp = try CounterApp(FileStorage(scratch.file))
     var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
