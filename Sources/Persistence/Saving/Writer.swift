@@ -140,9 +140,16 @@ actor Writer<Value: Codable & Sendable> {
     (savedEncoding, isAsRestored) = ((try? format.encode(edit.value)).map(Fingerprint.init), false)
   }
 
-  /// Whether an adopted edit has since been deleted or replaced, so that only the store has it.
+  /// Whether an adopted edit has been deleted, damaged, or replaced by one that the app has seen and passed over.
   private var hasLostAdoptedEdit: Bool {
     guard let adoptedBytes, let storage else { return false }
-    return (try? storage.read(.latest, limit: format.sizeLimit)).map(Fingerprint.init) != adoptedBytes
+    guard let stored = try? storage.read(.latest, limit: format.sizeLimit) else { return true }
+    guard case let bytes = Fingerprint(stored), bytes != adoptedBytes else { return false }
+    do {
+      _ = try format.read(stored)
+      return detector.last == .bytes(bytes)
+    } catch {
+      return (error as? PersistenceError)?.kind == .damaged
+    }
   }
 }

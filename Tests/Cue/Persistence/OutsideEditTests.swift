@@ -170,10 +170,11 @@ struct OutsideEditTests {
     try await app.save(1)
     try await edit(saveBytes(9))
     let heard: OutsideEdit<Int> = try #require(await edits.next(isolation: #isolation))
-    if isDeleted { try FileManager.default.removeItem(at: scratch.file) } else { try await edit(saveBytes(1)) }
+    if isDeleted { try FileManager.default.removeItem(at: scratch.file) } else { try await edit(saveBytes(8)) }
+    if !isDeleted { _ = await edits.next(isolation: #isolation) }
     try await app.save(heard.adopt())
     try await app.saved.close()
-    #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == (isDeleted ? nil : saveBytes(1)))
+    #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == (isDeleted ? nil : saveBytes(8)))
   }
 
   @Test func anAdoptedEditThatIsThenDamagedIsSaved() async throws {
@@ -193,6 +194,7 @@ struct OutsideEditTests {
     try await edit(saveBytes(9))
     try await app.save(try #require(await edits.next(isolation: #isolation)).adopt())
     if let replacement { try await edit(replacement) } else { try FileManager.default.removeItem(at: scratch.file) }
+    if replacement == saveBytes(8) { _ = await edits.next(isolation: #isolation) }
     try await app.saved.close()
     #expect(scratch.bytes() == saveBytes(9) && scratch.bytes(".outside-1") == replacement)
   }
@@ -203,9 +205,22 @@ struct OutsideEditTests {
     try await app.save(1)
     try await edit(saveBytes(9))
     app.store[\.self] = try #require(await edits.next(isolation: #isolation)).adopt()
-    try EditStyle.byReplacing.write(saveBytes(1), to: scratch.file)
+    try await edit(saveBytes(1))
+    #expect(await edits.next(isolation: #isolation)?.adopt() == 1)
+    try await app.save(1)
     try await app.saved.close()
-    #expect(try await edits.rest().map(\.value) == [1] && scratch.bytes(".outside-1") == saveBytes(1))
+    #expect(scratch.bytes() == saveBytes(1) && app.errors.values.isEmpty)
+  }
+
+  @Test(arguments: [saveBytes(8), Data(#"{"format":1,"state":8,"version":2}"#.utf8)])
+  func closingLeavesAnEditThatIsNewerThanTheAdoptedOne(newer: Data) async throws {
+    let app: CounterApp = try CounterApp(FileStorage(scratch.file))
+    var edits: Edits = app.saved.outsideEdits(clock: clock).makeAsyncIterator()
+    try await edit(saveBytes(9))
+    try await app.save(try #require(await edits.next(isolation: #isolation)).adopt())
+    try EditStyle.byReplacing.write(newer, to: scratch.file)
+    try await app.saved.close()
+    #expect(scratch.bytes() == newer)
   }
 
   @Test func aKeyOfAnEditThatNothingReadsIsReported() async throws {
