@@ -67,6 +67,11 @@ package struct Newcomers {
 
   mutating func noteEntries<Key, Value>(from old: [Key: Value], to new: [Key: Value]) {
     let layout: ValueLayout = .of(Value.self)
+    // An entry that holds only a load's spinner is not there yet.
+    func real(_ entries: [Key: Value]) -> [Key: Value] {
+      layout.loadTarget == nil ? entries : entries.filter { ($0.value as? any LoadTarget)?.isPlaceholder != true }
+    }
+    let (old, new): ([Key: Value], [Key: Value]) = (real(old), real(new))
     for key in old.keys where !parts.isEmpty && new[key] == nil { parts[key] = nil }
     for (key, value) in new {
       if let earlier = old[key] {
@@ -75,8 +80,7 @@ package struct Newcomers {
       }
       change(key) { part in
         withUnsafePointer(to: value) { part.note(at: nil, $0, layout) }
-        // A load's entry comes and goes with its spinner, and is the same one each time.
-        if layout.loadTarget == nil { (part.isAdded, part.rowID) = (true, part.rowID ?? AnyHashable(key)) }
+        (part.isAdded, part.rowID) = (true, part.rowID ?? AnyHashable(key))
       }
     }
   }
