@@ -28,8 +28,9 @@ final class Share {
   private var agreed: HeapValue
   /// What the child's state came with, before it was given the parent's value.
   private let placeholder: HeapValue
-  /// Whether that was the parent's value already, as in a restored state. It then says little of a fresh one.
-  private let wasBornInAgreement: Bool
+  /// Whether that may be a copy of the parent's value, as in a restored state, or an old one that an undo has brought back.
+  /// It then says little of a fresh one.
+  private let mayBeBornWithCopy: Bool
   /// Whether the parent has given the child another row since the child was last settled.
   private var wasMoved: Bool = false
   /// Whether the child has been removed, and the parent's field has since come to hold another row.
@@ -43,8 +44,10 @@ final class Share {
     self.child = child
     placeholder = rule.value(inChild: child)
     agreed = placeholder
-    wasBornInAgreement =
-      !rule.isByID && rule.layout.likeness(of: placeholder, to: rule.parentField(of: parent)) == .identical
+    mayBeBornWithCopy =
+      !rule.isByID
+      && (parent.runtime.pending.listenerCount > 0
+        || rule.layout.likeness(of: placeholder, to: rule.parentField(of: parent)) == .identical)
   }
 
   /// Notes a write of the child's own. Returns whether it concerns this field.
@@ -83,7 +86,7 @@ final class Share {
   /// Whether a state that was made without regard to the parent's value could have this one.
   func mayBeFresh(_ value: HeapValue) -> Bool {
     if rule.isByID { return !rule.layout.haveSameID(value, agreed) }
-    return !differ(value, placeholder) || (wasBornInAgreement && isBlank(value.contents))
+    return !differ(value, placeholder) || (mayBeBornWithCopy && isBlank(value.contents))
   }
 
   /// Takes back a value that a reset has replaced. Reading the parent's would copy the child in as it is.

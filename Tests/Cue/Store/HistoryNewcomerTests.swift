@@ -43,6 +43,7 @@ struct HistoryNewcomerTests {
     var archive: [Note] = []
     var byDay: [Int: [Note]] = [1: [Note(id: 0, text: "first")]]
     var pinned: Note?
+    var avatars: [String: Loadable<String>] = ["a": .loaded("old")]
     var draft: String? = "first"
     var sheet: Sheet? = Sheet(text: "first")
     var mode: Mode = .editing(Sheet(text: "first"))
@@ -361,5 +362,33 @@ struct HistoryNewcomerTests {
     sync { $0.byKey = seats[2] }
     history.undo()
     #expect(store.byKey == seats[2])
+  }
+
+  @Test(arguments: [false, true])
+  func anEntryThatWasLoadedAgainIsANewcomer(wasRenamed: Bool) async {
+    edit { $0.avatars = wasRenamed ? ["b": .loaded("old")] : [:] }
+    await store.dispatch(Job("sync") { await $0.update(loading: \.avatars["a"]) { "new" } })
+    let synced: Book = store.state
+    history.undo()
+    #expect(store.avatars == synced.avatars)
+    #expect(store.avatars["a"]?.value == "new")
+  }
+
+  @Test func aFreshSheetDoesNotEmptyWhatItSharesAfterAnUndoHasBroughtBackAnOldCopy() {
+    struct Form { var items: [String] = [] }
+    struct Top {
+      var items: [String] = ["a"]
+      var sheet: Form? = Form(items: ["a"])
+    }
+    let store = Store(
+      state: Top(), interactor: Parent<Top> { Child(\.sheet, Runner<Form>()).sharing(\.items, as: \.items) })
+    let history = History(of: \.self, in: store)
+    history.ignoreChanges { $0.action != nil }
+    store.sheet = nil
+    store.start(Job { $0.items.append("b") })
+    history.undo()
+    _ = store.childStore(\.sheet, action: Job<Form>.self)
+    store.start(Job { $0.update { $0.sheet = Form() } })
+    #expect(store.items == ["a", "b"])
   }
 }
