@@ -22,8 +22,17 @@ package struct RowChange<Value> {
     // brings other rows back and removes none is taken for a plain deletion.
     let notAdded: Rows = intended.added.subtracting(added)
     if !notAdded.isEmpty && (added.isEmpty || !removed.isEmpty) && !notAdded.isDisjoint(with: lacking) { return true }
+    if doublesRow(of: intended) { return true }
     // Rows that have come into what is taken away are new, unless an older one has left its place.
     return !removed.isSubset(of: intended.removed) && !lacking.isEmpty
+  }
+
+  /// Whether it puts back a row that has moved on. Its reverse would be a plain deletion, even of the last copy.
+  private func doublesRow(of intended: RowChange) -> Bool {
+    func ids(_ rows: Rows) -> Set<AnyHashable?> { Set(rows.map(\.last)) }
+    let notTakenAway: Set<AnyHashable?> = ids(added).intersection(ids(intended.removed)).subtracting(ids(removed))
+    func copies(in value: Value) -> Int { Self.rows(of: value, notIn: nil).count { notTakenAway.contains($0.last) } }
+    return !notTakenAway.isEmpty && copies(in: new) > copies(in: intended.new)
   }
 
   private static func rows(of value: Value, notIn other: Value?) -> Rows {

@@ -391,4 +391,17 @@ struct HistoryNewcomerTests {
     store.start(Job { $0.update { $0.sheet = Form() } })
     #expect(store.items == ["a", "b"])
   }
+
+  @Test(arguments: [false, true])
+  func aMovedRowIsPutBackUnlessItHasMovedOn(hasMovedOn: Bool) {
+    let note = Note(id: 5)
+    sync { $0.archive = [note] }
+    edit { ($0.archive, $0.pinned) = ([], note) }
+    sync { book in
+      book.pinned = nil
+      if hasMovedOn { book.notes.append(note) }
+    }
+    history.undo()
+    #expect(store.archive == (hasMovedOn ? [] : [note]))
+  }
 }
