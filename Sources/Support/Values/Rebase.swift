@@ -36,7 +36,7 @@ package struct Rebase {
       || differ(value(from: second, to: base, onto: sum, layout), first)
   }
 
-  /// The same for rows, which either side may have added, removed or moved; `nil` if two of one side share an id.
+  /// Rebases rows, which either side may have added, removed or moved; `nil` if two of one side share an id.
   package func rows<Row, ID: Hashable>(
     from base: [Row], to changed: [Row], onto current: [Row], id: (Row) -> ID
   ) -> [Row]? {
