@@ -7,31 +7,10 @@ import Testing
   import FoundationNetworking
 #endif
 
+/// What is a step, and whose it is.
 @Suite(.timeLimit(.standard))
 @MainActor
 struct HistoryTests {
-  /// Equal to any other with its id.
-  private struct Note: Identifiable, Equatable {
-    var id: Int = 1
-    var text: String = ""
-
-    static func == (lhs: Note, rhs: Note) -> Bool { lhs.id == rhs.id }
-  }
-
-  private struct Pad {
-    var note: Note = Note()
-    var draft: Note? = Note()
-    var notes: [Note] = [Note()]
-    var watched: Note = Note() { didSet { timesSet += 1 } }
-    var timesSet: Int = 0
-    var ratio: Double = .nan
-    var selection: Int = 0
-  }
-
-  private func makeFamily(rows: Int = 1) -> JobStore<Family> {
-    Store(state: Family(rows: rows), interactor: FamilyInteractor())
-  }
-
   private func makePad() -> JobStore<Pad> { Store(state: Pad(), interactor: Runner()) }
 
   private func name(of author: StoreEvent.Author?) -> String? { (author?.action as? ModelJob)?.name }
@@ -92,23 +71,23 @@ struct HistoryTests {
     #expect((row?.count, history.position, history.entries.last?.cause?.path) == (1, 1, "rows[0]"))
   }
 
-  // MARK: What is a step
-
   @Test func aLenientEqualityHidesNoChange() {
     let store: JobStore<Pad> = makePad()
-    let note: History<Note> = History(of: \.note, in: store, by: .write)
-    let draft: History<Note?> = History(of: \.draft, in: store, by: .write)
-    let notes: History<[Note]> = History(of: \.notes, in: store, by: .write)
-    let watched: History<Note> = History(of: \.watched, in: store, by: .write)
+    let note: History<LenientNote> = History(of: \.note, in: store, by: .write)
+    let draft: History<LenientNote?> = History(of: \.draft, in: store, by: .write)
+    let notes: History<[LenientNote]> = History(of: \.notes, in: store, by: .write)
+    let watched: History<LenientNote> = History(of: \.watched, in: store, by: .write)
     store.start(
       Job { store in
-        let new: Note = Note(text: "assigned")
+        let new: LenientNote = LenientNote(text: "assigned")
         (store.note, store.draft, store.notes, store.watched) = (new, new, [new], new)
         store.note.text = "in place"
         store.draft?.text = "in place"
         store.notes[0].text = "in place"
         store.watched.text = "in place"
-        store.update { ($0.note, $0.draft, $0.notes, $0.watched) = (Note(), Note(), [Note()], Note()) }
+        store.update {
+          ($0.note, $0.draft, $0.notes, $0.watched) = (LenientNote(), LenientNote(), [LenientNote()], LenientNote())
+        }
       })
     let texts: [String] = ["", "assigned", "in place", ""]
     #expect(note.entries.map(\.value.text) == texts)
@@ -140,7 +119,7 @@ struct HistoryTests {
     let store: JobStore<Pad> = makePad()
     let history: History<Pad> = History(of: \.self, in: store)
     store.ratio = .nan
-    store.notes = [Note()]
+    store.notes = [LenientNote()]
     store.start(Job { $0.notes.reverse() })
     #expect(!history.canUndo)
   }
@@ -203,7 +182,7 @@ struct HistoryTests {
   }
 
   @Test func aSharedFieldsChangeIsCreditedToTheSiblingThatMadeIt() {
-    let store: JobStore<Family> = makeFamily()
+    let store: JobStore<Family> = Store(state: Family(rows: 1), interactor: FamilyInteractor())
     let (left, right): (JobStore<Leaf>, JobStore<Leaf>) = (store.childStore(\.left), store.childStore(\.right))
     let history: History<String> = History(of: \.user, in: right)
     left.start(Job { for user in ["a", "b"] { $0.user = user } })
@@ -241,7 +220,7 @@ struct HistoryTests {
 
   @Test("Random writes, moves and resets agree with a plain list of values", arguments: [1, 3, 100])
   func model(limit: Int) {
-    let store: JobStore<Family> = makeFamily(rows: 2)
+    let store: JobStore<Family> = Store(state: Family(rows: 2), interactor: FamilyInteractor())
     let left: JobStore<Leaf> = store.childStore(\.left)
     let history: History<Family> = History(of: \.self, in: store, limit: limit)
     var values: [Family] = [store.state]
@@ -282,175 +261,6 @@ struct HistoryTests {
     }
   }
 
-  // MARK: Undoing
-
-  @Test func anActionThatAnUndoCausesIsAStep() {
-    let store: ModelStore = makeStore()
-    let history: History<String> = History(of: \.text, in: store)
-    for text in ["a", "ab"] { store.text = text }
-    let token: SubscriptionToken = store.observe(\.text) { if $0 == "a" { store.start(Job { $0.text = "a." }) } }
-    history.undo()
-    #expect(history.entries.map(\.value) == ["", "a", "a."] && !history.canRedo)
-    token.cancel()
-  }
-
-  @Test func anObserverThatKeepsADerivedFieldLeavesTheStepsAhead() {
-    let store: ModelStore = makeStore()
-    let history: History<Model> = History(of: \.self, in: store)
-    let token: SubscriptionToken = store.observe(\.text) { store.count = $0.count }
-    for text in ["a", "ab"] { store.text = text }
-    for _ in 0..<4 { history.undo() }
-    #expect(store.state == Model())
-    for _ in 0..<4 { history.redo() }
-    #expect(store.text == "ab" && store.count == 2)
-    token.cancel()
-  }
-
-  @Test func anUndoLetsACleanUpLowerASpinnerThatIsLeftOut() async {
-    let store: ModelTestStore = makeTestStore()
-    let history: History<Model> = History(of: \.self, in: store.store)
-    history.ignoreChanges(to: \.isLoading)
-    store.start(
-      Job { store in
-        store.isLoading = true
-        store.finally { ($0.isLoading, $0.count) = (false, 1) }
-        store.text = "new"
-        try await store.clock.sleep(for: .seconds(1))
-      })
-    history.undo()
-    #expect(store.state == Model())
-    history.redo()
-    await store.settle()
-    #expect(store.state == Model(text: "new"))
-  }
-
-  @Test func anObserverCanUndoTheWriteThatItHearsOf() {
-    let store: ModelStore = makeStore()
-    var history: History<Int>?
-    let token: SubscriptionToken = store.observe(\.count) { if $0 > 9 { history?.undo() } }
-    history = History(of: \.count, in: store)
-    for count in [1, 2, 10] { store.count = count }
-    #expect(store.count == 2 && history?.position == 2)
-    token.cancel()
-  }
-
-  @Test func anUndoOverwritesTheCleanUpsOfTheActionThatItCallsOff() async {
-    let store: ModelTestStore = makeTestStore()
-    let history: History<String> = History(of: \.text, in: store.store)
-    store.start(
-      Job { store in
-        store.text = "new"
-        store.onCancel { ($0.text, $0.count) = ("cancelled", 1) }
-        try await store.clock.sleep(for: .seconds(1))
-      })
-    history.undo()
-    await store.settle()
-    #expect(store.state == Model(count: 1) && history.entries.map(\.value) == ["", "new"])
-  }
-
-  @Test func undoingAnAssignmentReplacesTheChildAndUndoingAnEditKeepsIt() async throws {
-    struct Sheet { var text: String }
-    struct Screen { var sheet: Sheet? = Sheet(text: "first") }
-    let test = TestStore(state: Screen(), interactor: Parent<Screen> { Child(\.sheet, Runner<Sheet>()) })
-    let history = History(of: \.self, in: test.store)
-    test.sheet = Sheet(text: "second")
-    let second: JobStore<Sheet> = try #require(test.store.childStore(\.sheet))
-    second.text = "edited"
-    history.undo()
-    #expect(test.store.childStore(\.sheet, action: Job<Sheet>.self) === second)
-    second.start(
-      Job { store in
-        try await store.clock.sleep(for: .seconds(1))
-        store.text = "loaded for the second"
-      })
-    history.undo()
-    await test.advance(by: .seconds(1))
-    #expect(test.sheet?.text == "first")
-  }
-
-  @Test func aRemovedChildsHistoryCannotMove() throws {
-    let store: JobStore<Family> = makeFamily()
-    let row: JobStore<Leaf> = try #require(store.childStore(\.rows, id: 0))
-    let history: History<Int> = History(of: \.count, in: row)
-    row.count = 1
-    let view: View = View { _ = history.canUndo }
-    store.rows.removeAll()
-    history.undo()
-    #expect(!history.canUndo && history.position == 1 && view.redraws > 0)
-  }
-
-  @Test func aHistoryDoesNotKeepItsStoresState() async {
-    let freed: Latch = Latch()
-    var store: JobStore<Leaf>? = Store(state: Leaf(canary: Canary(freed)), interactor: Runner())
-    let history: History<Int>? = store.map { History(of: \.count, in: $0) }
-    store?.start(Job { $0.count = 1 })
-    store = nil
-    await freed.wait()
-    history?.undo()
-    #expect(history?.entries.map(\.value) == [0, 1])
-  }
-
-  // MARK: Clearing
-
-  enum Clearing: CaseIterable {
-    case byHand, byTheStore, byAHandle
-  }
-
-  @Test("Clearing leaves no step, even if the value stays", arguments: Clearing.allCases, ["", "kept"])
-  func clearing(way: Clearing, text: String) {
-    let store: ModelStore = makeStore()
-    let history: History<String> = History(of: \.text, in: store)
-    for text in ["secret", "kept", "ahead"] { store.text = text }
-    history.undo()
-    switch way {
-    case .byHand: history.clear()
-    case .byTheStore: store.reset(to: Model(text: text))
-    case .byAHandle: store.start(Job { $0.reset(to: Model(text: text)) })
-    }
-    #expect(history.entries.map(\.value) == [store.text] && history.entries[0].cause == nil)
-    store.text = "next"
-    #expect(history.position == 1)
-  }
-
-  @Test func anObserverOfAResetCannotUndoIt() {
-    let store: ModelStore = makeStore()
-    var history: History<String>?
-    let token: SubscriptionToken = store.observe(\.text) { if $0.isEmpty { history?.undo() } }
-    history = History(of: \.text, in: store)
-    for text in ["secret", "more"] { store.text = text }
-    store.reset(to: Model())
-    #expect(store.text.isEmpty)
-    token.cancel()
-  }
-
-  @Test func anAncestorsResetClearsTheHistoriesOfChildrenThatStayAndThatGo() throws {
-    let store: JobStore<Family> = makeFamily()
-    let children: [JobStore<Leaf>] = [store.childStore(\.left), try #require(store.childStore(\.rows, id: 0))]
-    let histories: [History<Int>] = children.map { History(of: \.count, in: $0) }
-    for child in children { for count in [7, 0] { child.count = count } }
-    store.reset(to: Family(rows: 1))
-    #expect(histories.map { $0.entries.map(\.value) } == [[0], [0]])
-  }
-
-  @Test func aChildsResetClearsOnlyTheHistoriesThatHoldIt() {
-    let store: JobStore<Family> = makeFamily()
-    let histories: [History<Int>] = [\.left.count, \Family.right.count].map { History(of: $0, in: store) }
-    for count in [7, 0] { (store.left.count, store.right.count) = (count, count) }
-    let left: JobStore<Leaf> = store.childStore(\.left)
-    left.reset(to: Leaf())
-    #expect(histories.map(\.position) == [0, 2])
-  }
-
-  @Test func aResetBehindADidSetClearsAHistoryEvenIfItChangesNothing() {
-    let store: JobStore<Pad> = Store(state: Pad(), interactor: Parent<Pad> { Child(\.watched, Runner<Note>()) })
-    let (own, other) = (History(of: \.watched, in: store), History(of: \.selection, in: store))
-    let child: JobStore<Note> = store.childStore(\.watched)
-    store.selection = 1
-    for text in ["secret", ""] { child.text = text }
-    child.reset(to: Note())
-    #expect(!own.canUndo && other.canUndo)
-  }
-
   @Test func aKeyThatIsEqualButNotTheSameIsAChange() {
     struct Name: Hashable {
       let text: String
@@ -469,48 +279,5 @@ struct HistoryTests {
     let history = History(of: \.self, in: store)
     store.httpBody = Data([1])
     #expect(history.canUndo)
-  }
-
-  // MARK: Leaving changes out
-
-  @Test func anIgnoredWritersChangesSurviveUndoAndRedo() {
-    let store: JobStore<Family> = makeFamily(rows: 3)
-    let history: History<IdentifiedList<Leaf>> = History(of: \.rows, in: store)
-    history.ignoreChanges { ($0.action as? Job<Family>)?.name == "sync" }
-    store.rows.remove(id: 1)
-    store.start(Job("sync") { $0.rows.upsert(Leaf(id: 3)) })
-    history.undo()
-    #expect(store.rows.ids == [0, 1, 2, 3] && !history.canUndo)
-    store.start(Job("sync") { $0.rows.remove(id: 0) })
-    history.redo()
-    #expect(store.rows.ids == [2, 3] && history.entries[history.position].value == store.rows)
-  }
-
-  @Test func undoPassesOverAStepThatAnIgnoredChangeHasEmptied() {
-    let store: JobStore<Family> = makeFamily(rows: 2)
-    let history: History<IdentifiedList<Leaf>> = History(of: \.rows, in: store)
-    history.ignoreChanges { $0.action != nil }
-    for id in 0..<2 { store.rows[id: id]?.count = 1 }
-    store.start(Job { $0.rows.remove(id: 1) })
-    history.undo()
-    #expect(Array(store.rows) == [Leaf(id: 0)] && history.entries.count == 2)
-  }
-
-  @Test func anIgnoredPartMovesOnlyWithAStepThatChangedIt() {
-    let store: TestStore<Pad, Job<Pad>> = TestStore(state: Pad(), interactor: Runner())
-    let history: History<Pad> = History(of: \.self, in: store.store)
-    history.ignoreChanges(to: \.selection)
-    history.groupTyping()
-    for selection in 1...2 {
-      store.note.text += "a"
-      store.selection = selection
-    }
-    store.start(Job { $0.update { ($0.notes, $0.selection) = ([], 8) } })
-    store.selection = 9
-    #expect(history.position == 2)
-    history.undo()
-    #expect(store.notes.count == 1 && store.selection == 2)
-    history.undo()
-    #expect(store.note.text.isEmpty && store.selection == 2)
   }
 }
