@@ -38,7 +38,7 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
   /// The same format, which also opens the app's own JSON from before Cue, as the state of version 1.
   ///
   /// - Parameter read: Decodes that JSON, if it was written with other strategies than `JSONEncoder`'s defaults, such as
-  ///   ISO 8601 dates. What it returns is the state of version 1.
+  ///   ISO 8601 dates. What it returns is the state of version 1. It must throw for JSON that is not the app's.
   public func adoptingPlainJSON(readBy read: (@Sendable (Data) throws -> any Encodable)? = nil) -> SaveFormat {
     var format: SaveFormat = self
     format.readPlainJSON = read ?? { try JSONDecoder().decode(JSONValue.self, from: $0) }
@@ -64,7 +64,7 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
     let save: (state: any Decoder, version: Int)? =
       readPlainJSON == nil || envelope.isComplete ? try contents(of: envelope) : nil
     do {
-      guard let save else { return try adopt(data) }
+      guard let save else { return try adopt(data, keys: envelope.keys) }
       return try save.version == version
         ? readState(save.state) : migrate(JSONValue(from: save.state), from: save.version)
     } catch {
@@ -100,12 +100,13 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
   }
 
   /// Filling would make the default value of any object at all, such as a save whose envelope an editor has spoilt.
-  private func adopt(_ data: Data) throws -> Reading {
+  private func adopt(_ data: Data, keys: [String]) throws -> Reading {
     let json: JSONValue = try readPlainJSON.map { try JSONValue(encoding: $0(data)) } ?? .null
     let reading: Reading = try migrate(json, from: 1)
-    guard case .object(let members) = json, !members.isEmpty else { return reading }
-    let unused: Set<String> = Set(reading.unusedKeys)
-    if unused.isSuperset(of: members.keys) || unused.isSuperset(of: ["format", "state"]) {
+    guard case .object(let members) = json else { return reading }
+    // The app's own reader may have passed over keys of the file before the state's decoder saw them.
+    let unused: Set<String> = Set(reading.unusedKeys + keys.filter { members[$0] == nil })
+    if (!members.isEmpty && unused.isSuperset(of: members.keys)) || unused.isSuperset(of: ["format", "state"]) {
       throw Misfit(
         at: [AnyKey(stringValue: "state")], "it lacks all its fields, or is a Cue save that has been spoilt.",
         cure: "Add a migration, or mend the file.")

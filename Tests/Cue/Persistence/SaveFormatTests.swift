@@ -211,6 +211,36 @@ struct SaveFormatTests {
     #expect(refusalText { try format.adoptingPlainJSON().decode(Data(text.utf8)) }.contains("lacks all its fields"))
   }
 
+  @Test(arguments: [
+    #"{"format":"1","state":{"note":"kept"},"version":1}"#, #"{"format":1,"state":{"note":"kept"}}"#,
+    #"{"format":1,"state":{"note":"kept"},"verison":1}"#,
+  ])
+  func aLenientReaderDoesNotOpenASpoiltSaveAsEmpty(text: String) {
+    struct Optionals: Codable { var note: String? }
+    struct Versioned: Codable {
+      var version: Int?
+      var note: String?
+    }
+    struct Defaults: Encodable { var note: String }
+    let readers: [@Sendable (Data) throws -> any Encodable] = [
+      { try JSONDecoder().decode(Optionals.self, from: $0) }, { try JSONDecoder().decode(Versioned.self, from: $0) },
+      { Defaults(note: try JSONDecoder().decode(Optionals.self, from: $0).note ?? "none") },
+    ]
+    for read in readers {
+      #expect(refusalText { try format.adoptingPlainJSON(readBy: read).decode(Data(text.utf8)) }.contains("spoilt"))
+    }
+  }
+
+  @Test func ownJSONMayHaveAnEnvelopeOfItsOwnOrBeEmpty() throws {
+    struct Old: Codable { var note: String? }
+    struct Wrapped: Decodable { var state: Old? }
+    let adopting = format.adoptingPlainJSON { try JSONDecoder().decode(Wrapped.self, from: $0).state ?? Old() }
+    #expect(try adopting.decode(Data(#"{"state":{"note":"kept"},"version":0}"#.utf8)) == Budget(note: "kept"))
+    for empty in [#"{"state":{},"version":0}"#, #"{"version":0}"#, "{}"] {
+      #expect(try adopting.decode(Data(empty.utf8)) == Budget())
+    }
+  }
+
   @Test(arguments: [String.Encoding.utf8, .utf16LittleEndian, .utf16BigEndian])
   func depthIsJudgedAlikeInEveryEncoding(encoding: String.Encoding) throws {
     func save(_ state: String) throws -> Data {
