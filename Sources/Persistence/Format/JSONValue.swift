@@ -80,7 +80,8 @@ extension JSONValue: Codable {
       self = .string(text)
     } else if let double = try? single.decode(Double.self) {
       let exact: Decimal? = try? single.decode(Decimal.self)
-      if let integer = try? single.decode(Int64.self), exact == Decimal(integer) {
+      let isNegativeZero: Bool = double == 0 && double.sign == .minus
+      if let integer = try? single.decode(Int64.self), exact == Decimal(integer), !isNegativeZero {
         self = JSONValue(int64: integer)
       } else if let exact, !exact.isNaN, exact != Decimal(string: "\(double)") {
         self = .decimal(exact)

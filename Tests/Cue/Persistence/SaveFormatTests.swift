@@ -241,6 +241,11 @@ struct SaveFormatTests {
     }
   }
 
+  @Test func aMigrationKeepsTheSignOfZero() throws {
+    let save = try SaveFormat<[Double]>(default: []).encode([-0.0, 0])
+    #expect(try SaveFormat<[Double]>(default: [], migrations: [{ _ in }]).decode(save).map(\.sign) == [.minus, .plus])
+  }
+
   @Test(arguments: [String.Encoding.utf8, .utf16LittleEndian, .utf16BigEndian])
   func depthIsJudgedAlikeInEveryEncoding(encoding: String.Encoding) throws {
     func save(_ state: String) throws -> Data {
