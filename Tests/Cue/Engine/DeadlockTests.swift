@@ -141,7 +141,7 @@ struct DeadlockTests {
     #expect(store.state == Model(text: "refused") && store.takeIssues().count == 1)
   }
 
-  @Test func soIsWhatThatActionDispatchesLater() async {
+  @Test func aDispatchThatWouldBlockAnAwaitedOutcomeIsRefused() async {
     let store: ModelTestStore = makeTestStore()
     let kept: Recorder<ActionTask> = Recorder()
     let upload: ModelJob = Job { store in

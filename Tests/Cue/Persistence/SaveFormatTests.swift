@@ -87,7 +87,7 @@ struct SaveFormatTests {
       try SaveFormat<IdentifiedList<Row>>(default: [], templates: [FreshTemplate { Row() }]).decode(data).count == 2)
   }
 
-  @Test func soDoThoseWhoseUnsavedIDsHaveAnEmptyValue() throws {
+  @Test func rowsWhoseUnsavedIDsWouldAllBeZeroAreNotSaved() throws {
     struct Row: Codable, Identifiable {
       @Unsaved var id = 0
       var text = ""

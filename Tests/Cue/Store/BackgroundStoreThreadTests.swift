@@ -36,7 +36,7 @@ struct BackgroundStoreThreadTests {
     #expect(state.own == caller && state.nest.thread == caller)
   }
 
-  @Test func soDoesAnActionThatAnswers() async throws {
+  @Test func anActionThatAnswersUsesTheCallersThread() async throws {
     // The pool may well pick the caller's thread once.
     for _ in 0..<500 {
       let store = BackgroundStore(state: 0, interactor: Answerer())
