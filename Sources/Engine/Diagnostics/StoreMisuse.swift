@@ -15,7 +15,7 @@ public struct StoreMisuse: Error, Equatable, CustomStringConvertible {
 
   static let awaitsOwnIdentifier: StoreMisuse = StoreMisuse(
     "It would wait for ever, because the action that holds its identifier is waiting for it. "
-      + "Use `store.start` instead of a dispatch and do not await its outcome, or give it another identifier.")
+      + "Use `store.start` without awaiting its `outcome`, or give it another identifier.")
 
   static let nothingToDismiss: StoreMisuse = StoreMisuse(
     "`store.dismiss()` was called by a child that its parent cannot remove. "

@@ -32,8 +32,8 @@ struct Templates {
       rows.count < savedCount, try rows.mayHaveMerged(from: saved, fixedIDs: fixedIDs)
     else { return }
     throw Misfit(
-      at: saved.codingPath, "its rows would get one id from their template, and all but one would be dropped.",
-      cure: "Pass `FreshTemplate { … }` instead.")
+      at: saved.codingPath, "its rows would all get the same id, and all but one would be dropped.",
+      cure: "Pass `FreshTemplate { … }` for them in `templates`.")
   }
 }
 

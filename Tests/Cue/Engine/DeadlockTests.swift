@@ -31,7 +31,7 @@ struct DeadlockTests {
       })
     #expect(outcome == .finished)
     #expect(store.state == Model(text: "refused"))
-    #expect(await failureText { try await store.finish() }.contains("Use `store.start` instead"))
+    #expect(await failureText { try await store.finish() }.contains("Use `store.start` without"))
   }
 
   @Test("Two actions that await each other's identifiers do not deadlock")
