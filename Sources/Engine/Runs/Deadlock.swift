@@ -82,8 +82,8 @@ extension Run {
       || queue.waiting.prefix { $0 !== self }.contains { count >= $0.membership?.limit ?? 1 }
   }
 
-  /// Whether anything is queued behind or shares a run that awaits this one, or awaits the start of either. A deadlock
-  /// needs that, and it is quick to tell.
+  /// Whether a task awaits the outcome of this run or of one that awaits it, or anything is queued behind or shares such
+  /// an awaiter. A deadlock needs that, and it is quick to tell.
   private final var holdsOthersUp: Bool {
     sequence(first: self) { $0.waits?.awaiter }.contains { run in
       if run.waits?.waitingTasks.isEmpty == false { return true }

@@ -6,8 +6,9 @@ final class RunWaits {
   @exclusivity(unchecked) var awaiter: Run?
   var keyInAwaiter: Int = 0
   @exclusivity(unchecked) var awaited: Roster<Run> = Roster()
-  /// Its keys in ``PendingWork/awaitedOutcomes``.
+  /// The tasks that await its outcome, as keys of ``PendingWork/awaitedOutcomes``.
   var waitingTasks: [Int] = []
+  /// Whether standard error has been told that such a wait may never end.
   var hasWarnedOfWait: Bool = false
   /// The run that this one shares, under the policy `join`.
   var leader: Run?

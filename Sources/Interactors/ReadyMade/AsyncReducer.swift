@@ -61,8 +61,8 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
       return store.engine.replacingSharedFields(of: new) {
         // A write on top of the loading state's placeholder must not take the place of the real value.
         let others: State = Rebase().value(from: shown, to: real, onto: current)
-        if Rebase().clash(shared(current), shared(real), from: shared(shown))
-          || Rebase().clash(shared(others), shared(new), from: real)
+        if Rebase.changesClash(shared(current), shared(real), from: shared(shown))
+          || Rebase.changesClash(shared(others), shared(new), from: real)
         {
           Self.warnOfClash()
         }

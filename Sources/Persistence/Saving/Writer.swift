@@ -140,7 +140,7 @@ actor Writer<Value: Codable & Sendable> {
     (savedEncoding, isAsRestored) = ((try? format.encode(edit.value)).map(Fingerprint.init), false)
   }
 
-  /// Whether an adopted edit has been deleted, damaged, or replaced by one that the app has seen and passed over.
+  /// Whether an adopted edit is gone, unreadable, damaged, or replaced by one that the app has seen and passed over.
   private var hasLostAdoptedEdit: Bool {
     guard let adoptedBytes, let storage else { return false }
     guard let stored = try? storage.read(.latest, limit: format.sizeLimit) else { return true }

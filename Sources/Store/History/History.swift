@@ -184,7 +184,7 @@ public final class History<Value: Sendable>: Observable {
   }
 
   private func forgetSteps(keeping value: Value) {
-    stack.start(from: value)
+    stack.reset(to: value)
     undoManagerLink?.noteClearing()
     notify()
   }
@@ -217,7 +217,7 @@ public final class History<Value: Sendable>: Observable {
     valueDuringCallOff = .some(value)
   }
 
-  /// Each way through compares once, as that can cost as much as the write did.
+  /// Each way through asks at most once whether the value has changed, as that can cost as much as the write did.
   private func recordChange(to value: Value, from origin: WriteOrigin) {
     let author: StoreEvent.Author = origin.author
     let isIgnored: Bool = ignoredCauses.contains { $0(author) }

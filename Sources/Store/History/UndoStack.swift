@@ -31,7 +31,7 @@ struct UndoStack<Value> {
   private var open: Step?
   /// The next to redo is last.
   private var future: [Step] = []
-  /// The cause of the last step that went over the limit.
+  /// The cause of the oldest entry, once the steps before it have been dropped.
   private var firstCause: StoreEvent.Author?
 
   init(_ value: Value, limit: Int) {
@@ -121,7 +121,7 @@ struct UndoStack<Value> {
     return nil
   }
 
-  mutating func start(from value: Value) {
+  mutating func reset(to value: Value) {
     self = UndoStack(value, limit: limit)
   }
 

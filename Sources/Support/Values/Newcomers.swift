@@ -1,7 +1,8 @@
 /// The rows, entries and values that left-out changes have put in since an undo step.
 ///
 /// The step may use the same id, key or field for an older value, so a ``Rebase`` of it leaves these alone. This is a tree
-/// in the shape of the value, and holds only what is still there.
+/// in the shape of the value, and holds only what is still there. ``RowChange`` uses one to list the rows that any change
+/// brings.
 package struct Newcomers {
   /// Whether this is a row or a dictionary's entry that has been added.
   private(set) var isAdded: Bool = false
@@ -9,13 +10,13 @@ package struct Newcomers {
   private(set) var isReplaced: Bool = false
   /// The id of a value that has come here, or else the key of an added entry.
   private var rowID: AnyHashable?
-  /// By a field's offset, an id or a key. An optional's value and a case's payload are not parts of their own.
+  /// By a field's offset, an id, a key or an index. An optional's value and a case's payload are not parts of their own.
   private var parts: [AnyHashable: Newcomers] = [:]
 
   package init() {}
 
   /// The rows that have come, at any depth: the way to each, and then its id.
-  func rows(where isIncluded: (Newcomers) -> Bool = { _ in true }) -> Set<[AnyHashable]> {
+  func rowPaths(where isIncluded: (Newcomers) -> Bool = { _ in true }) -> Set<[AnyHashable]> {
     var rows: Set<[AnyHashable]> = []
     func collect(_ node: Newcomers, at path: [AnyHashable]) {
       if let id = node.rowID, isIncluded(node) { rows.insert(path + [id]) }

@@ -3,7 +3,7 @@ package protocol Rebasable: SendableMetatype {
   /// This collection with the change from `base` to `changed`; `nil` if its elements cannot be told apart.
   func rebased(from base: Self, to changed: Self, by rebase: Rebase) -> Self?
 
-  /// Notes what has come and gone, under the keys by which `rebased` asks for its parts.
+  /// Notes what has come and gone. If `rebased` asks for parts, it uses the same keys.
   func noteNewcomers(since old: Self?, in newcomers: inout Newcomers)
 }
 

@@ -1,7 +1,8 @@
 /// Makes the change from `base` to `changed` on a value that has gone its own way since, by field, id and key.
 ///
-/// Unlike a ``Merge`` it cannot fail: where both have changed one part, the change wins. What has been removed since,
-/// or replaced by something with another id, stays so, but for the screens of a stack that the change pushed or popped.
+/// Unlike a ``Merge`` it cannot fail: where both have changed one part, the change wins, unless that part is one of
+/// the ``Newcomers``. What has been removed since, or replaced by something with another id, stays so, but for the
+/// screens of a stack that the change pushed or popped.
 package struct Rebase {
   /// What the change must leave alone in the value at hand.
   private let newcomers: Newcomers
@@ -27,13 +28,14 @@ package struct Rebase {
   }
 
   /// Whether two changes of `base` cannot both be made: taking either back from their sum does not leave the other.
-  package func clash<Value>(_ first: Value, _ second: Value, from base: Value) -> Bool {
+  package static func changesClash<Value>(_ first: Value, _ second: Value, from base: Value) -> Bool {
     let layout: ValueLayout = .of(Value.self)
     func differ(_ one: Value, _ other: Value) -> Bool { layout.likeness(of: one, to: other) > .differentPlaceholders }
     guard differ(first, base), differ(second, base), differ(first, second) else { return false }
-    let sum: Value = value(from: base, to: second, onto: first, layout)
-    return differ(value(from: first, to: base, onto: sum, layout), second)
-      || differ(value(from: second, to: base, onto: sum, layout), first)
+    let rebase: Rebase = Rebase()
+    let sum: Value = rebase.value(from: base, to: second, onto: first, layout)
+    return differ(rebase.value(from: first, to: base, onto: sum, layout), second)
+      || differ(rebase.value(from: second, to: base, onto: sum, layout), first)
   }
 
   /// Rebases rows, which either side may have added, removed or moved; `nil` if two of one side share an id.

@@ -17,7 +17,7 @@ package struct RowChange<Value> {
   package func mayLoseRow(of intended: RowChange, sparing newcomers: Newcomers) -> Bool {
     // The rows that were meant to be there afterwards and are not, though a newcomer may have the place and the id.
     lazy var lacking: Rows = Self.rows(of: intended.new, notIn: .some(new))
-      .union(newcomers.rows(where: \.isAdded).intersection(Self.rows(of: intended.new, notIn: nil)))
+      .union(newcomers.rowPaths(where: \.isAdded).intersection(Self.rows(of: intended.new, notIn: nil)))
     // A row that is not put back may have been moved, renumbered or merged into what is taken away. Only a change that
     // brings other rows back and removes none is taken for a plain deletion.
     let notAdded: Rows = intended.added.subtracting(added)
@@ -38,6 +38,6 @@ package struct RowChange<Value> {
   private static func rows(of value: Value, notIn other: Value?) -> Rows {
     var newcomers: Newcomers = Newcomers()
     newcomers.note(from: other, to: .some(value))
-    return newcomers.rows()
+    return newcomers.rowPaths()
   }
 }
