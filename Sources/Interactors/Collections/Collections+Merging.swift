@@ -27,17 +27,6 @@ extension IdentifiedList: ValueContainer {
   }
 }
 
-extension IdentifiedList: Rebasable {
-  package func rebased(from base: IdentifiedList, to changed: IdentifiedList, by rebase: Rebase) -> IdentifiedList? {
-    rebase.rows(from: base.elements, to: changed.elements, onto: elements, id: \.id)
-      .flatMap { try? IdentifiedList($0) }
-  }
-
-  package func noteNewcomers(since old: IdentifiedList?, in newcomers: inout Newcomers) {
-    newcomers.noteRows(from: old?.elements ?? [], to: elements, id: \.id)
-  }
-}
-
 extension ScreenStack: ValueContainer {
   package static var storage: ContainerStorage { .selfContained }
   package static var empty: Self { [] }
@@ -56,36 +45,5 @@ extension ScreenStack: ValueContainer {
     // A screen's id holds its depth, so a push cannot be carried over to a stack that has changed.
     guard base.ids == changed.ids else { return try merge.replacement(of: base, by: changed, onto: self) }
     return try entries.edit(from: base.entries, to: changed.entries, in: &merge).map { edit in { edit(&$0.entries) } }
-  }
-}
-
-extension ScreenStack: Rebasable {
-  /// Two stacks cannot be woven together, because a screen's id holds its depth. So if the change pushed or popped, the
-  /// result has the screens of `changed`, and otherwise those of this stack.
-  package func rebased(from base: ScreenStack, to changed: ScreenStack, by rebase: Rebase) -> ScreenStack? {
-    var result: ScreenStack = base.ids == changed.ids ? self : changed
-    for id in result.ids {
-      guard let old = base.entries[id: id], let new = changed.entries[id: id], let current = entries[id: id] else {
-        continue
-      }
-      result.entries.upsert(rebase[id].value(from: old, to: new, onto: current))
-    }
-    return result
-  }
-
-  package func noteNewcomers(since old: ScreenStack?, in newcomers: inout Newcomers) {
-    entries.noteNewcomers(since: old?.entries, in: &newcomers)
-  }
-}
-
-extension IdentifiedList: Sweepable {
-  package mutating func replaceParts(with replacement: (Element) -> Element?) {
-    for element in elements { if let new = replacement(element) { upsert(new) } }
-  }
-}
-
-extension ScreenStack: Sweepable {
-  package mutating func replaceParts(with replacement: (Screen) -> Screen?) {
-    entries.replaceParts { entry in replacement(entry.screen).map { Entry(id: entry.id, screen: $0) } }
   }
 }
