@@ -87,6 +87,8 @@ public final class History<Value: Sendable>: Observable {
   public var canRedo: Bool { observedStack.redoCount > 0 && engine != nil }
 
   /// Goes back one step, if there is one.
+  ///
+  /// If changes that were left out mean that this could lose a row, it changes nothing, and forgets all steps back.
   public func undo() {
     move { [self] engine in
       let current: Value = stack.present
@@ -99,6 +101,8 @@ public final class History<Value: Sendable>: Observable {
   }
 
   /// Goes forward one step, if there is one.
+  ///
+  /// If changes that were left out mean that this could lose a row, it changes nothing, and forgets all steps ahead.
   public func redo() {
     move { [self] _ in
       guard let step = stack.redo(isSame: isSame) else { return nil }
@@ -130,7 +134,8 @@ public final class History<Value: Sendable>: Observable {
 
   /// From now on, makes no step of what some writers change, such as a sync with a server. `isIgnored` must not write.
   ///
-  /// Undo and redo keep such a change, other than in a field that their step changed too.
+  /// Undo and redo keep such a change, unless it lies in a field that their step changed too, or in a row that they
+  /// remove or move.
   public func ignoreChanges(by isIgnored: @escaping @MainActor (StoreEvent.Author) -> Bool) {
     ignoredCauses.append(isIgnored)
   }
