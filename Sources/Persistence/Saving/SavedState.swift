@@ -118,7 +118,8 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
 
   /// Each edit that someone else makes to the storage, until ``close()``. They are looked for off the main actor.
   ///
-  /// One that a save meets first comes too, after it has been moved aside. One that cannot be read goes to `onError`.
+  /// One that a save meets first comes too, after it has been moved aside. One that cannot be read goes to `onError`,
+  /// which is also told of keys that nothing reads.
   /// - Parameters:
   ///   - interval: The time between checks. A file that is at rest is not read again.
   ///   - clock: What measures it.
