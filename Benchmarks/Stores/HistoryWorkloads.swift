@@ -7,7 +7,10 @@ var historyWorkloads: [Workload] {
     subject: { await appends(hasHistory: true, count: $0) },
     baseline: ("without one", { await appends(hasHistory: false, count: $0) }))
   let places: [(name: String, row: Int)] = [("first", 0), ("middle", rowCount / 2), ("last", rowCount - 1)]
-  return [beside]
+  let undo: Workload = Workload(
+    name: "An undo across a left-out change, among 100,000 rows", count: rowCount, rounds: 5,
+    subject: { await undoAcrossSync(rows: $0) }, baseline: ("among 10,000", { await undoAcrossSync(rows: $0 / 10) }))
+  return [beside, undo]
     + places.flatMap { name, row in
       [
         editWorkload("an Array", name, of: \.array) { $0.array[row].count += 1 },
@@ -47,6 +50,19 @@ private func appends(hasHistory: Bool, count: Int) async -> Double {
   let history: History<String>? = hasHistory ? History(of: \.query, in: store) : nil
   defer { check(store.array.count == count && history?.canUndo != true) }
   return await startedActions(on: store, count: count)
+}
+
+@MainActor
+private func undoAcrossSync(rows count: Int) async -> Double {
+  let cards: IdentifiedList<Card> = IdentifiedList((0..<count).map { Card(id: $0) }) { first, _ in first }
+  let store: Store<Board, PlainAction> = Store(
+    state: Board(list: cards), interactor: Changing { $0.list[id: 0]?.count += 1 })
+  let history: History<IdentifiedList<Card>> = History(of: \.list, in: store)
+  history.ignoreChanges { $0.action != nil }
+  store.list[id: count - 1]?.isDone = true
+  store.start(.increment)
+  defer { check(store.list[id: 0]?.count == 1 && store.list[id: count - 1]?.isDone == false) }
+  return await time(per: 1) { history.undo() }
 }
 
 @MainActor
