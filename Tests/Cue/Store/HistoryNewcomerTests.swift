@@ -72,9 +72,9 @@ struct HistoryNewcomerTests {
     book.edit(place) { $0 = [] }
     book.sync(place) { [second] in $0.append(second) }
     book.edit { $0.title = "title" }
-    book.sync(place) { $0 = [] }
+    book.sync(place) { $0 = [Note(id: 1)] }
     book.undoAll()
-    #expect(book.rows(place) == [Note(id: 0, text: "first")])
+    #expect(Set(book.rows(place)) == [Note(id: 0, text: "first"), Note(id: 1)])
   }
 
   @Test(arguments: SyncedBook.Place.allCases)
