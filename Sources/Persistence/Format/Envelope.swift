@@ -15,8 +15,6 @@ struct OpenedEnvelope {
   let format: Int?
   let version: Int?
   let state: (any Decoder)?
-  /// All its keys, whatever they hold.
-  let keys: [String]
 
   /// - Throws: ``PersistenceError`` if `data` is not JSON.
   init(_ data: Data) throws {
@@ -25,7 +23,6 @@ struct OpenedEnvelope {
     }
     let object: KeyedDecodingContainer<AnyKey>? = try? top.container(keyedBy: AnyKey.self)
     let stateKey: AnyKey = AnyKey(stringValue: "state")
-    keys = object?.allKeys.map(\.stringValue) ?? []
     format = try? object?.decode(Int.self, forKey: AnyKey(stringValue: "format"))
     version = try? object?.decode(Int.self, forKey: AnyKey(stringValue: "version"))
     state = object?.contains(stateKey) == true ? try object?.superDecoder(forKey: stateKey) : nil

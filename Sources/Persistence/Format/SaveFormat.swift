@@ -56,6 +56,11 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
     return data
   }
 
+  /// Whether the two differ at most in what is not saved, such as a spinner.
+  func savesAlike(_ first: Value, _ second: Value) -> Bool {
+    Likeness(first, second) == .identical || (try? encode(first) == encode(second)) == true
+  }
+
   func decode(_ data: Data) throws -> Value { try read(data).value }
 
   func read(_ data: Data) throws -> Reading {
@@ -64,7 +69,7 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
     let save: (state: any Decoder, version: Int)? =
       readPlainJSON == nil || envelope.isComplete ? try contents(of: envelope) : nil
     do {
-      guard let save else { return try adopt(data, keys: envelope.keys) }
+      guard let save else { return try adopt(data, savedState: envelope.state) }
       return try save.version == version
         ? readState(save.state) : migrate(JSONValue(from: save.state), from: save.version)
     } catch {
@@ -100,17 +105,21 @@ public struct SaveFormat<Value: Codable & Sendable>: Sendable {
   }
 
   /// Filling would make the default value of any object at all, such as a save whose envelope an editor has spoilt.
-  private func adopt(_ data: Data, keys: [String]) throws -> Reading {
+  private func adopt(_ data: Data, savedState: (any Decoder)?) throws -> Reading {
     let json: JSONValue = try readPlainJSON.map { try JSONValue(encoding: $0(data)) } ?? .null
     let reading: Reading = try migrate(json, from: 1)
-    guard case .object(let members) = json else { return reading }
-    // The app's own reader may have passed over keys of the file before the state's decoder saw them.
-    let unused: Set<String> = Set(reading.unusedKeys + keys.filter { members[$0] == nil })
-    if (!members.isEmpty && unused.isSuperset(of: members.keys)) || unused.isSuperset(of: ["format", "state"]) {
-      throw Misfit(
-        at: [AnyKey(stringValue: "state")], "it lacks all its fields, or is a Cue save that has been spoilt.",
-        cure: "Add a migration, or mend the file.")
+    let misfit: Misfit = Misfit(
+      at: [AnyKey(stringValue: "state")], "it lacks all its fields, or is a Cue save that has been spoilt.",
+      cure: "Add a migration, or mend the file.")
+    // The app's reader, or a migration, may have passed over a save's state. The unused keys would not show that.
+    if let savedState, savesAlike(reading.value, defaultValue), let saved = try? readState(savedState),
+      !savesAlike(saved.value, defaultValue)
+    {
+      throw misfit
     }
+    guard case .object(let members) = json, !members.isEmpty else { return reading }
+    let unused: Set<String> = Set(reading.unusedKeys)
+    if unused.isSuperset(of: members.keys) || unused.isSuperset(of: ["format", "state"]) { throw misfit }
     return reading
   }
 

@@ -244,10 +244,3 @@ public final class SavedState<Value: Codable & Sendable>: Sendable {
     }
   }
 }
-
-extension SaveFormat {
-  /// Whether the two differ at most in what is not saved, such as a spinner.
-  fileprivate func savesAlike(_ first: Value, _ second: Value) -> Bool {
-    Likeness(first, second) == .identical || (try? encode(first) == encode(second)) == true
-  }
-}

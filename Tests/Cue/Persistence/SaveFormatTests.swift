@@ -213,32 +213,24 @@ struct SaveFormatTests {
 
   @Test(arguments: [
     #"{"format":"1","state":{"note":"kept"},"version":1}"#, #"{"format":1,"state":{"note":"kept"}}"#,
-    #"{"format":1,"state":{"note":"kept"},"verison":1}"#,
+    #"{"format":1,"state":{"note":"kept"},"verison":1}"#, #"{"state":{"note":"kept"},"version":1}"#,
   ])
-  func aLenientReaderDoesNotOpenASpoiltSaveAsEmpty(text: String) {
-    struct Optionals: Codable { var note: String? }
-    struct Versioned: Codable {
-      var version: Int?
-      var note: String?
-    }
-    struct Defaults: Encodable { var note: String }
-    let readers: [@Sendable (Data) throws -> any Encodable] = [
-      { try JSONDecoder().decode(Optionals.self, from: $0) }, { try JSONDecoder().decode(Versioned.self, from: $0) },
-      { Defaults(note: try JSONDecoder().decode(Optionals.self, from: $0).note ?? "none") },
+  func aSpoiltSaveIsNotAdoptedAsAnEmptyState(text: String) {
+    struct Old: Codable { var note: String? }
+    let formats = [
+      format.adoptingPlainJSON { try JSONDecoder().decode(Old.self, from: $0) },
+      SaveFormat(default: Budget(), migrations: [{ $0 = .object(["note": $0["memo"] ?? .null]) }]).adoptingPlainJSON(),
     ]
-    for read in readers {
-      #expect(refusalText { try format.adoptingPlainJSON(readBy: read).decode(Data(text.utf8)) }.contains("spoilt"))
-    }
+    for format in formats { #expect(refusalText { try format.decode(Data(text.utf8)) }.contains("spoilt")) }
   }
 
-  @Test func ownJSONMayHaveAnEnvelopeOfItsOwnOrBeEmpty() throws {
+  @Test(arguments: [#""version":0"#, #""format":"notes""#, #""format":1,"version":"1.2""#])
+  func ownJSONMayHaveAnEnvelopeOfItsOwn(envelope: String) throws {
     struct Old: Codable { var note: String? }
-    struct Wrapped: Decodable { var state: Old? }
-    let adopting = format.adoptingPlainJSON { try JSONDecoder().decode(Wrapped.self, from: $0).state ?? Old() }
-    #expect(try adopting.decode(Data(#"{"state":{"note":"kept"},"version":0}"#.utf8)) == Budget(note: "kept"))
-    for empty in [#"{"state":{},"version":0}"#, #"{"version":0}"#, "{}"] {
-      #expect(try adopting.decode(Data(empty.utf8)) == Budget())
-    }
+    struct Wrapped: Decodable { var state: Old }
+    let adopting = format.adoptingPlainJSON { try JSONDecoder().decode(Wrapped.self, from: $0).state }
+    #expect(try adopting.decode(Data(#"{"state":{"note":"kept"},\#(envelope)}"#.utf8)) == Budget(note: "kept"))
+    #expect(try adopting.decode(Data(#"{"state":{},\#(envelope)}"#.utf8)) == Budget())
   }
 
   @Test func aMigrationKeepsTheSignOfZero() throws {
