@@ -31,6 +31,8 @@ protocol ChildField: AnyObject {
   func store(_ children: [KeyedChild], in parent: Node) -> [KeyedChild]
   /// Replaces a child's stale copy, and runs none of that state's code.
   func overwrite(at key: AnyHashable, with state: HeapValue, in parent: Node)
+  func state(at key: AnyHashable, inCopy parentState: HeapValue) -> HeapValue?
+  func overwrite(at key: AnyHashable, with state: HeapValue, inCopy parentState: HeapValue)
   func isKey(_ key: AnyHashable, of child: Node) -> Bool
   func caseName(of child: Node) -> String?
   /// The enum that holds the child's state, if one does.
@@ -103,6 +105,14 @@ final class TypedChildField<State, Field, ChildState>: ChildField {
 
   func overwrite(at key: AnyHashable, with state: HeapValue, in parent: Node) {
     change(parent) { shape.write(&$0, key, state[as: ChildState.self]) }
+  }
+
+  func state(at key: AnyHashable, inCopy parentState: HeapValue) -> HeapValue? {
+    HeapValue(unwrapping: { shape.read(parentState[as: State.self][keyPath: path], key) })
+  }
+
+  func overwrite(at key: AnyHashable, with state: HeapValue, inCopy parentState: HeapValue) {
+    parentState.update { (parent: inout State) in shape.write(&parent[keyPath: path], key, state[as: ChildState.self]) }
   }
 
   func isKey(_ key: AnyHashable, of child: Node) -> Bool { child.state.withValue { shape.hasKey?($0, key) } ?? true }

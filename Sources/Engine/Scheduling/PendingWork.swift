@@ -40,6 +40,8 @@ final class PendingWork {
   var isSweepDue: Bool = false
   /// The runs whose ``ActionTask/outcome`` is awaited, by the hash of the waiting task. It is for finding deadlocks.
   var awaitedOutcomes: [Int: Run] = [:]
+  /// The stand-ins that the tree is showing.
+  var standIns: Roster<StandIn> = Roster()
 }
 
 // Adding work. The drain at the end of `enter` does it.

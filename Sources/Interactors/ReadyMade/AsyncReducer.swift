@@ -15,7 +15,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
 
   /// Makes the interactor.
   /// - Parameters:
-  ///   - loading: Shown while the reducer runs. The reducer still starts from the last real state.
+  ///   - loading: Shown while the reducer runs. The reducer still starts from the last real state, and that is saved.
   ///   - recover: Turns the last real state and an error into a state. Without it, or on cancellation, the last real
   ///     state comes back and the error leaves the action.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what others have
@@ -56,7 +56,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
     let loading: State? = self.loading?(real, action).map { store.engine.fillingSharedFields(of: $0, from: real) }
     var shown: State = loading ?? real
     /// `new`, with what others have written to its shared fields since `shown` was.
-    func successor(_ new: State, of current: State) -> State {
+    func successor(_ new: State, of current: State, onClash: () -> Void = Self.warnOfClash) -> State {
       func shared(_ state: State) -> State { store.engine.replacingSharedFields(of: real) { state } }
       return store.engine.replacingSharedFields(of: new) {
         // A write on top of the loading state's placeholder must not take the place of the real value.
@@ -64,7 +64,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
         if Rebase.changesClash(shared(current), shared(real), from: shared(shown))
           || Rebase.changesClash(shared(others), shared(new), from: real)
         {
-          Self.warnOfClash()
+          onClash()
         }
         return Rebase().value(from: real, to: new, onto: others)
       }
@@ -74,8 +74,14 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
       shown = real
       store.state = real
     }
+    var endStandIn: (() -> Void)?
+    defer { endStandIn?() }
     if let loading {
-      store.onCancel { $0 = successor(real, of: $0) }
+      store.onCancel {
+        endStandIn?()
+        $0 = successor(real, of: $0)
+      }
+      if store.token.isLive { endStandIn = store.engine.beginStandIn { successor(real, of: $0) {} } }
       store.state = loading
     }
     do {

@@ -35,24 +35,30 @@ final class Follower<Value: Sendable>: Sendable {
     startsChanged: @escaping @Sendable (Value) -> Bool, endsUnused: @escaping @Sendable (Value) -> Bool,
     saveSoon: @escaping @Sendable (SaveScope) -> Void
   ) {
-    // The key path is applied, and `read` is called, only on the store's executor.
-    let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
-    let read: @Sendable () -> Snapshot<Value> = {
-      Snapshot(value: engine.read(path.value, by: nil), revision: revisions.latest.load(ordering: .relaxed))
-    }
-    source.withLock { $0 = .store(engine, read: read) }
     let (changes, clock): (Broadcast<Void>, StoreClock) = (
       Broadcast(), StoreClock(timekeeper: engine.timekeeper)
     )
+    let announce: @Sendable () -> Void = {
+      revisions.latest.add(1, ordering: .relaxed)
+      changes.send(())
+    }
+    // The key path is applied, and `read` is called, only on the store's executor.
+    let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
+    let read: @Sendable () -> Snapshot<Value> = {
+      let (value, standIns): (Value, [Lifetime]) = engine.readBehindStandIns(path.value)
+      // What follows a stand-in may be equal to it, and the store then tells of no change.
+      for standIn in standIns { standIn.onEnd(announce) }
+      return Snapshot(value: value, revision: revisions.latest.load(ordering: .relaxed))
+    }
+    source.withLock { $0 = .store(engine, read: read) }
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
       .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
     let isFirst: Locked<Bool> = Locked(true)
-    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] value in
+    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] _ in
       let isStart: Bool = isFirst.withLock { exchange(&$0, with: false) }
-      guard !isStart || startsChanged(value) else { return }
-      revisions.latest.add(1, ordering: .relaxed)
+      guard !isStart || startsChanged(read().value) else { return }
       isChanged.store(!isStart, ordering: .relaxed)
-      changes.send(())
+      announce()
     } onFinish: { [self] _ in
       let last: Snapshot<Value> = read()
       let isUnused: Bool = endsUnused(last.value)

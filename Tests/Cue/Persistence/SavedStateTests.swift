@@ -195,17 +195,3 @@ struct SavedStateTests {
     #expect(try restore(data, as: SaveFormat(default: Library(), migrations: [{ _ in }])).restored == library)
   }
 }
-
-private final class WatchedStorage: StateStorage {
-  let writes: Broadcast<Void> = Broadcast()
-  private let base: MemoryStorage = MemoryStorage()
-
-  func read(_ save: StoredSave, limit: Int) throws -> Data? { try base.read(save, limit: limit) }
-  func setAside(_ save: StoredSave) -> String { base.setAside(save) }
-  func close() {}
-
-  func write(_ data: Data) {
-    base.write(data)
-    writes.send(())
-  }
-}

@@ -1,0 +1,119 @@
+import Cue
+import CuePersistence
+import Testing
+
+/// What an `AsyncReducer` shows while it waits is never saved in place of the real state.
+@Suite(.timeLimit(.standard))
+@MainActor
+struct LoadingStateSavingTests {
+  private struct Page: Codable, Equatable, Identifiable {
+    var id = 0
+    var items: [String] = []
+  }
+
+  private struct Site: Codable, Equatable {
+    var title = ""
+    var home = Page(items: ["home"])
+    var pages = IdentifiedList([Page(id: 1, items: ["one"]), Page(id: 2, items: ["two"])]) { first, _ in first }
+  }
+
+  private let storage = WatchedStorage()
+  private let answer = Latch()
+
+  /// Shows no items until `answer` opens, and then has those of the event.
+  private var reducer: AsyncReducer<Page, [String]> {
+    AsyncReducer(loading: { page, _ in Page(id: page.id) }) { [answer] page, items in
+      await answer.wait()
+      return Page(id: page.id, items: items)
+    }
+  }
+
+  private func open<Value>(default value: Value) throws -> SavedState<Value> {
+    try SavedState(SaveFormat(default: value), in: storage)
+  }
+
+  private func makeSite() -> JobStore<Site> {
+    let interactor = Parent<Site> { [reducer] in
+      Child(\.home, reducer)
+      Child(\.pages, reducer)
+    }
+    return Store(state: Site(), interactor: interactor)
+  }
+
+  @Test func closingDuringAnEventKeepsTheData() async throws {
+    let saved = try open(default: Page())
+    let store = Store(state: Page(items: ["a"]), interactor: reducer)
+    saved.follow(\.self, of: store)
+    store.start(["b"])
+    try await saved.close()
+    #expect(try store.items.isEmpty && open(default: Page()).restored.items == ["a"])
+  }
+
+  @Test func aLaterStoreStartsFromTheRealState() throws {
+    let saved = try open(default: Page(items: ["a"]))
+    let first = saved.makeStore(following: \.self) { Store(state: $0, interactor: reducer) }
+    first.start(["b"])
+    let second = saved.makeStore(following: \.self) { Store(state: $0, interactor: reducer) }
+    #expect(first.items.isEmpty && second.items == ["a"])
+  }
+
+  @Test func childrenThatAreLoadingAreSavedAsTheyWereBesideOtherChanges() async throws {
+    let (saved, store) = (try open(default: Site()), makeSite())
+    saved.follow(\.self, of: store)
+    let home: Store<Page, [String]> = store.childStore(\.home)
+    let row: Store<Page, [String]> = try #require(store.childStore(\.pages, id: 2))
+    for child in [home, row] { child.start(["new"]) }
+    store.title = "title"
+    try await saved.close()
+    #expect(store.home.items.isEmpty && store.pages[id: 2]?.items == [])
+    #expect(try open(default: Site()).restored == Site(title: "title"))
+  }
+
+  @Test func aChildIsSavedAsItWasWhileItsParentIsLoading() async throws {
+    struct Loading: Interactor {
+      let reducer: AsyncReducer<Site, Int>
+      var children: Children<Site, Int> { Child(\.home, Runner<Page>()) }
+
+      func onAction(_ action: Int, store: isolated MutatingStore<Site, Int>) async throws {
+        try await reducer.onAction(action, store: store)
+      }
+    }
+    let reducer = AsyncReducer<Site, Int>(loading: Site(home: Page())) { [answer] site, _ in
+      await answer.wait()
+      return site
+    }
+    let (saved, store) = (try open(default: Page()), Store(state: Site(), interactor: Loading(reducer: reducer)))
+    let home: JobStore<Page> = store.childStore(\.home)
+    saved.follow(\.self, of: home)
+    store.start(0)
+    try await saved.close()
+    #expect(try home.items.isEmpty && open(default: Page()).restored.items == ["home"])
+  }
+
+  @Test(arguments: [false, true])
+  func whatFollowsTheEventIsSaved(isCalledOff: Bool) async throws {
+    let saved = try open(default: Page())
+    let store = Store(state: Page(items: ["a"]), interactor: reducer)
+    saved.follow(\.self, of: store)
+    let event = store.start(["b"])
+    if isCalledOff { event.cancel() } else { answer.open() }
+    _ = await event.outcome
+    store.items.append("c")
+    try await saved.close()
+    #expect(try open(default: Page()).restored.items == [isCalledOff ? "a" : "b", "c"])
+  }
+
+  @Test func aResultThatIsLikeTheLoadingStateIsSavedWithoutAFlush() async throws {
+    let saved = try open(default: ["none"])
+    let store = Store(state: Page(items: ["a"]), interactor: reducer)
+    var writes = storage.writes.makeAsyncIterator()
+    let reader = SaveReader(SaveFormat(default: ["none"]), in: storage)
+    store.start([])
+    saved.follow(\.items, of: store, delay: .zero)
+    await writes.next(isolation: #isolation)
+    try #require(try reader.read() == ["a"])
+    answer.open()
+    await writes.next(isolation: #isolation)
+    #expect(try reader.read() == [])
+  }
+}
