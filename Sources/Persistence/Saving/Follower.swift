@@ -42,21 +42,27 @@ final class Follower<Value: Sendable>: Sendable {
       revisions.latest.add(1, ordering: .relaxed)
       changes.send(())
     }
-    // The key path is applied, and `read` is called, only on the store's executor.
+    // The key path is applied, and these two are called, only on the store's executor.
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
-    let read: @Sendable () -> Snapshot<Value> = {
+    let readReal: @Sendable () -> (value: Value, standIns: [Lifetime]) = {
       let (value, standIns): (Value, [Lifetime]) = engine.readBehindStandIns(path.value)
       // What follows a stand-in may be equal to it, and the store then tells of no change.
       for standIn in standIns { standIn.onEnd(announce) }
-      return Snapshot(value: value, revision: revisions.latest.load(ordering: .relaxed))
+      return (value, standIns)
+    }
+    let read: @Sendable () -> Snapshot<Value> = {
+      Snapshot(value: readReal().value, revision: revisions.latest.load(ordering: .relaxed))
     }
     source.withLock { $0 = .store(engine, read: read) }
     let timers: SubscriptionToken = changes.debounce(for: delay, clock: clock)
       .merge(with: changes.collect(for: delay * 10, clock: clock).map { _ in }).sink { saveSoon(.announcedChanges) }
     let isFirst: Locked<Bool> = Locked(true)
-    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] _ in
+    let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] value in
       let isStart: Bool = isFirst.withLock { exchange(&$0, with: false) }
-      guard !isStart || startsChanged(read().value) else { return }
+      if isStart {
+        let (real, standIns): (Value, [Lifetime]) = readReal()
+        guard startsChanged(standIns.isEmpty ? value : real) else { return }
+      }
       isChanged.store(!isStart, ordering: .relaxed)
       announce()
     } onFinish: { [self] _ in
