@@ -44,26 +44,33 @@ extension Engine {
 /// The way down to a node from the top of its tree, for use on copies of the top's state.
 private struct Descent {
   private(set) var top: Node
-  private(set) var steps: ArraySlice<(field: any ChildField, key: AnyHashable)> = []
+  private(set) var steps: ArraySlice<(link: Link, key: AnyHashable)> = []
 
   init(to node: Node) {
     top = node
     while let attachment = top.attachment, let link = attachment.link {
-      steps.insert((link.field, attachment.key), at: 0)
+      steps.insert((link, attachment.key), at: 0)
       top = link.parent
     }
   }
 
   /// `nil` if the copy does not hold the node.
   func state(in topState: HeapValue) -> HeapValue? {
-    steps.reduce(topState) { outer, step in outer.flatMap { step.field.state(at: step.key, inCopy: $0) } }
+    steps.reduce(topState) { outer, step in outer.flatMap { step.link.field.state(at: step.key, inCopy: $0) } }
   }
 
+  /// Changes the node's state in the copy, and hands up the shared fields that this changes.
   func change(in topState: HeapValue, _ body: (HeapValue) -> Void) {
     var rest: Descent = self
     guard let step = rest.steps.popFirst() else { return body(topState) }
-    guard let inner = step.field.state(at: step.key, inCopy: topState) else { return }
+    guard let inner = step.link.field.state(at: step.key, inCopy: topState) else { return }
+    let rules: [any SharingRule] = step.link.declaration.sharingRules
+    let oldValues: [HeapValue] = rules.map { $0.value(inChildState: inner) }
     rest.change(in: inner, body)
-    step.field.overwrite(at: step.key, with: inner, inCopy: topState)
+    step.link.field.overwrite(at: step.key, with: inner, inCopy: topState)
+    for (rule, old) in zip(rules, oldValues) {
+      let new: HeapValue = rule.value(inChildState: inner)
+      if rule.layout.likeness(of: old, to: new) != .identical { rule.store(new, inCopy: topState) }
+    }
   }
 }

@@ -69,6 +69,30 @@ struct LoadingStateSavingTests {
     #expect(try open(default: Site()).restored == Site(title: "title"))
   }
 
+  @Test func whatALoadingStatePutsInSharedFieldsIsNotSaved() async throws {
+    struct Editor: Codable, Equatable {
+      var title = "title"
+      var page = Page(id: 1, items: ["one"])
+    }
+    struct Top: Codable, Equatable {
+      var site = Site(title: "title")
+      var editor: Editor? = Editor()
+    }
+    let reducer = AsyncReducer<Editor, Int>(loading: Editor(title: "…", page: Page(id: 1))) { [answer] editor, _ in
+      await answer.wait()
+      return editor
+    }
+    let interactor = Parent<Top> {
+      Child(\.editor, reducer).sharing(\.site.title, as: \.title).sharing(elementOf: \.site.pages, as: \.page)
+    }
+    let (saved, store) = (try open(default: Top()), Store(state: Top(), interactor: interactor))
+    saved.follow(\.self, of: store)
+    try #require(store.childStore(\.editor, action: Int.self)).start(0)
+    try await saved.close()
+    #expect(store.site.title == "…" && store.site.pages[id: 1]?.items == [])
+    #expect(try open(default: Top()).restored == Top())
+  }
+
   @Test func aChildIsSavedAsItWasWhileItsParentIsLoading() async throws {
     struct Loading: Interactor {
       let reducer: AsyncReducer<Site, Int>
