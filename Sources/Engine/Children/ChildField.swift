@@ -31,7 +31,9 @@ protocol ChildField: AnyObject {
   func store(_ children: [KeyedChild], in parent: Node) -> [KeyedChild]
   /// Replaces a child's stale copy, and runs none of that state's code.
   func overwrite(at key: AnyHashable, with state: HeapValue, in parent: Node)
+  /// A child's state in a copy of its parent's state.
   func state(at key: AnyHashable, inCopy parentState: HeapValue) -> HeapValue?
+  /// Writes it into such a copy, on which the field's setter or `didSet` runs.
   func overwrite(at key: AnyHashable, with state: HeapValue, inCopy parentState: HeapValue)
   func isKey(_ key: AnyHashable, of child: Node) -> Bool
   func caseName(of child: Node) -> String?

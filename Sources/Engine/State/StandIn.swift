@@ -10,7 +10,8 @@ struct StandIn {
 
 // What is saved must be the real state, since the process may end before that is back.
 extension Engine {
-  /// Notes that the state is a stand-in until the returned closure is first called. `real` must not use the store.
+  /// Notes that the state is a stand-in until the returned closure is first called.
+  /// - Parameter real: Turns the state that is shown into the real one. It must not read or write the store's state.
   package func beginStandIn<State>(real: @escaping (_ shown: State) -> State) -> () -> Void {
     let (pending, lifetime): (PendingWork, Lifetime) = (node.runtime.pending, Lifetime())
     let key: Int = pending.standIns.add(

@@ -15,7 +15,8 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
 
   /// Makes the interactor.
   /// - Parameters:
-  ///   - loading: Shown while the reducer runs. The reducer still starts from the last real state, and that is saved.
+  ///   - loading: Shown while the reducer runs. The reducer starts from the last real state, and a save holds that
+  ///     state instead of this one.
   ///   - recover: Turns the last real state and an error into a state. Without it, or on cancellation, the last real
   ///     state comes back and the error leaves the action.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what others have
@@ -32,6 +33,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
   /// Makes an interactor whose loading state and recovery depend on the event.
   /// - Parameters:
   ///   - loading: Turns the last real state and the event into what is shown while the reducer runs, or `nil` for nothing.
+  ///     A save holds the last real state instead.
   ///   - recover: Turns the last real state, the event and its error into a state.
   ///   - reducer: The state that follows an event. What it returns replaces the whole state, but for what others have
   ///     written meanwhile to a shared field, unless the reducer has changed the same value.
@@ -81,7 +83,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
         endStandIn?()
         $0 = successor(real, of: $0)
       }
-      if store.token.isLive { endStandIn = store.engine.beginStandIn { successor(real, of: $0) {} } }
+      if store.token.isLive { endStandIn = store.engine.beginStandIn { successor(real, of: $0, onClash: {}) } }
       store.state = loading
     }
     do {

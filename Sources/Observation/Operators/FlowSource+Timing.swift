@@ -68,8 +68,8 @@ extension FlowSource {
 
   /// The same elements, failing with ``FlowTimeout`` if `limit` passes before the first or between two.
   ///
-  /// Time in which the source waits for this flow's consumer does not count. After a `merge` that holds only for the
-  /// source that sent last, so apply `timeout` to each source first.
+  /// If the source is waiting for this flow's consumer when `limit` passes, it gets at least `limit` more once that wait
+  /// ends. After a `merge` that holds only for the source that sent last, so apply `timeout` to each source first.
   public func timeout(
     after limit: Duration, clock: some Clock<Duration> = ContinuousClock()
   ) -> Flow<Element, any Error> {

@@ -46,7 +46,7 @@ final class Follower<Value: Sendable>: Sendable {
     let path: Confined<KeyPath<State, Value>> = Confined(keyPath)
     let readReal: @Sendable () -> (value: Value, standIns: [Lifetime]) = {
       let (value, standIns): (Value, [Lifetime]) = engine.readBehindStandIns(path.value)
-      // What follows a stand-in may be equal to it, and the store then tells of no change.
+      // A result that equals its stand-in publishes no change, so the end of a stand-in that was read counts as one.
       for standIn in standIns { standIn.onEnd(announce) }
       return (value, standIns)
     }
@@ -60,6 +60,7 @@ final class Follower<Value: Sendable>: Sendable {
     let subscription: SubscriptionToken = StatePublisher<State>(engine).withCurrent[keyPath].sink { [self] value in
       let isStart: Bool = isFirst.withLock { exchange(&$0, with: false) }
       if isStart {
+        // A read could have later writes in it, so it is used only if the first value may be a stand-in.
         let (real, standIns): (Value, [Lifetime]) = readReal()
         guard startsChanged(standIns.isEmpty ? value : real) else { return }
       }

@@ -88,7 +88,7 @@ public final class History<Value: Sendable>: Observable {
 
   /// Goes back one step, if there is one.
   ///
-  /// If changes that were left out mean that this could lose a row, it changes nothing, and forgets all steps back.
+  /// If ignored changes mean that this could lose or double a row, it changes nothing, and forgets all steps back.
   public func undo() {
     move { [self] engine in
       let current: Value = stack.present
@@ -102,7 +102,7 @@ public final class History<Value: Sendable>: Observable {
 
   /// Goes forward one step, if there is one.
   ///
-  /// If changes that were left out mean that this could lose a row, it changes nothing, and forgets all steps ahead.
+  /// If ignored changes mean that this could lose or double a row, it changes nothing, and forgets all steps ahead.
   public func redo() {
     move { [self] _ in
       guard let step = stack.redo(isSame: isSame) else { return nil }
