@@ -7,6 +7,8 @@ final class Attachment {
   @exclusivity(unchecked) private(set) var link: Link?
   /// Whether the child has changed since its parent last copied it in.
   @exclusivity(unchecked) var isStale: Bool = false
+  /// Whether the parent's state holds the child's. It goes on doing so if the child is removed because the parent closes.
+  private(set) var isInParentsState: Bool = true
   /// The ``ByteRange/mask`` of the bytes that ``AncestorCopies`` need not look at again until the child is copied in.
   @exclusivity(unchecked) var unsharedBytesMask: UInt64 = 0
   var key: AnyHashable
@@ -51,6 +53,7 @@ final class Attachment {
   }
 
   func detach() {
+    isInParentsState = link?.parent.status.isClosed == true
     formerLink = link.take()
     cachedStore = nil
   }

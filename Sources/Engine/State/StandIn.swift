@@ -28,50 +28,56 @@ extension Engine {
   ) -> (value: Value, standIns: [Lifetime]) {
     let standIns: [StandIn] = node.runtime.existingPending?.standIns.members ?? []
     guard !standIns.isEmpty else { return (read(keyPath, by: nil), []) }
-    let own: Descent = Descent(to: node)
-    _ = StateAccess(node: own.top).prepareRead(own.top.state.whole, of: nil, by: nil)
-    let state: HeapValue = own.top.state.copy()
+    var top: Node = node
+    while let parent = top.attachment?.link?.parent { top = parent }
+    _ = StateAccess(node: top).prepareRead(top.state.whole, of: nil, by: nil)
+    let state: HeapValue = top.state.copy()
+    let descents: [(Descent, StandIn)] = standIns.compactMap { standIn in
+      Descent(from: top, to: standIn.node).map { ($0, standIn) }
+    }
     // Children first, as what a parent's real state keeps of theirs must be real already.
-    let descents: [(Descent, StandIn)] = standIns.map { (Descent(to: $0.node), $0) }
-    for (descent, standIn) in descents.sorted(by: { $0.0.steps.count > $1.0.steps.count })
-    where descent.top === own.top {
+    for (descent, standIn) in descents.sorted(by: { $0.0.steps.count > $1.0.steps.count }) {
       descent.change(in: state, standIn.reveal)
     }
-    let value: Value = own.state(in: state).map { $0[as: State.self][keyPath: keyPath] } ?? read(keyPath, by: nil)
-    return (value, standIns.map(\.lifetime))
+    let own: HeapValue? = Descent(from: top, to: node)?.state(in: state)
+    return (own.map { $0[as: State.self][keyPath: keyPath] } ?? read(keyPath, by: nil), standIns.map(\.lifetime))
   }
 }
 
-/// The way down to a node from the top of its tree, for use on copies of the top's state.
+/// The way down from one node to another, for use on copies of the upper one's state.
+///
+/// It also leads to a child that has been removed and is still at work, since that goes on sharing its fields.
 private struct Descent {
-  private(set) var top: Node
-  private(set) var steps: ArraySlice<(link: Link, key: AnyHashable)> = []
+  private(set) var steps: ArraySlice<(link: Link, attachment: Attachment, child: Node)> = []
 
-  init(to node: Node) {
-    top = node
-    while let attachment = top.attachment, let link = attachment.link {
-      steps.insert((link, attachment.key), at: 0)
-      top = link.parent
+  init?(from top: Node, to bottom: Node) {
+    var node: Node = bottom
+    while node !== top {
+      guard let attachment = node.attachment, let link = attachment.presentOrFormerLink else { return nil }
+      steps.insert((link, attachment, node), at: 0)
+      node = link.parent
     }
   }
 
-  /// `nil` if the copy does not hold the node.
-  func state(in topState: HeapValue) -> HeapValue? {
-    steps.reduce(topState) { outer, step in outer.flatMap { step.link.field.state(at: step.key, inCopy: $0) } }
+  /// `nil` if the copy does not hold the lower node.
+  func state(in copy: HeapValue) -> HeapValue? {
+    steps.reduce(copy) { outer, step in outer.flatMap { step.link.field.state(at: step.attachment.key, inCopy: $0) } }
   }
 
-  /// Changes the node's state in the copy, and hands up the shared fields that this changes.
-  func change(in topState: HeapValue, _ body: (HeapValue) -> Void) {
+  /// Changes the lower node's state in the copy, and hands up the shared fields that this changes.
+  func change(in copy: HeapValue, _ body: (HeapValue) -> Void) {
     var rest: Descent = self
-    guard let step = rest.steps.popFirst() else { return body(topState) }
-    guard let inner = step.link.field.state(at: step.key, inCopy: topState) else { return }
-    let rules: [any SharingRule] = step.link.declaration.sharingRules
-    let oldValues: [HeapValue] = rules.map { $0.value(inChildState: inner) }
-    rest.change(in: inner, body)
-    step.link.field.overwrite(at: step.key, with: inner, inCopy: topState)
+    guard let (link, attachment, child) = rest.steps.popFirst() else { return body(copy) }
+    let state: HeapValue? =
+      attachment.isInParentsState ? link.field.state(at: attachment.key, inCopy: copy) : child.state.copy()
+    guard let state else { return }
+    let rules: [any SharingRule] = link.declaration.sharingRules
+    let oldValues: [HeapValue] = rules.map { $0.value(inChildState: state) }
+    rest.change(in: state, body)
+    if attachment.isInParentsState { link.field.overwrite(at: attachment.key, with: state, inCopy: copy) }
     for (rule, old) in zip(rules, oldValues) {
-      let new: HeapValue = rule.value(inChildState: inner)
-      if rule.layout.likeness(of: old, to: new) != .identical { rule.store(new, inCopy: topState) }
+      let new: HeapValue = rule.value(inChildState: state)
+      if rule.layout.likeness(of: old, to: new) != .identical { rule.replace(old, with: new, inCopy: copy) }
     }
   }
 }

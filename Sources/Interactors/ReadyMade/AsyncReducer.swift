@@ -57,16 +57,17 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
     var real: State = store.state
     let loading: State? = self.loading?(real, action).map { store.engine.fillingSharedFields(of: $0, from: real) }
     var shown: State = loading ?? real
+    /// Keeps what others have written, but a write on top of a placeholder must not take the place of the real value.
+    func withoutLoading(_ current: State) -> State { Rebase().value(from: shown, to: real, onto: current) }
     /// `new`, with what others have written to its shared fields since `shown` was.
-    func successor(_ new: State, of current: State, onClash: () -> Void = Self.warnOfClash) -> State {
+    func successor(_ new: State, of current: State) -> State {
       func shared(_ state: State) -> State { store.engine.replacingSharedFields(of: real) { state } }
       return store.engine.replacingSharedFields(of: new) {
-        // A write on top of the loading state's placeholder must not take the place of the real value.
-        let others: State = Rebase().value(from: shown, to: real, onto: current)
+        let others: State = withoutLoading(current)
         if Rebase.changesClash(shared(current), shared(real), from: shared(shown))
           || Rebase.changesClash(shared(others), shared(new), from: real)
         {
-          onClash()
+          Self.warnOfClash()
         }
         return Rebase().value(from: real, to: new, onto: others)
       }
@@ -83,7 +84,7 @@ public struct AsyncReducer<State: Sendable, Action: Sendable>: Interactor {
         endStandIn?()
         $0 = successor(real, of: $0)
       }
-      if store.token.isLive { endStandIn = store.engine.beginStandIn { successor(real, of: $0, onClash: {}) } }
+      if store.token.isLive { endStandIn = store.engine.beginStandIn(real: withoutLoading) }
       store.state = loading
     }
     do {

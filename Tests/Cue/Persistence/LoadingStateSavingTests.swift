@@ -114,6 +114,63 @@ struct LoadingStateSavingTests {
     #expect(try home.items.isEmpty && open(default: Page()).restored.items == ["home"])
   }
 
+  @Test func anEditBesideWhatTheLoadingStateChangedIsSaved() async throws {
+    let reducer = AsyncReducer<Site, Int>(loading: { site, _ in Site(title: "…", home: site.home) }) {
+      [answer] site, _ in
+      await answer.wait()
+      return site
+    }
+    let (saved, store) = (try open(default: Site()), Store(state: Site(), interactor: reducer))
+    saved.follow(\.self, of: store)
+    store.start(0)
+    store.home.items = ["edited"]
+    try await saved.close()
+    #expect(try open(default: Site()).restored == Site(home: Page(items: ["edited"])))
+  }
+
+  enum Departure: CaseIterable {
+    case storeReleased, sheetClosed, sheetReplacedAndStoreReleased
+  }
+
+  @Test(arguments: Departure.allCases)
+  func anEventThatOutlivesItsChildLeavesNoLoadingStateInTheSave(departure: Departure) async throws {
+    struct Upload: CancellableAction {
+      var cancelIdentifier: String? { nil }
+      var runsUntilFinished: Bool { true }
+    }
+    struct Sheet: Codable, Equatable {
+      var user = "Ann"
+      var text = "first"
+    }
+    struct Top: Codable, Equatable {
+      var user = "Ann"
+      var sheet: Sheet? = Sheet()
+      var count = 0
+    }
+    let reducer = AsyncReducer<Sheet, Upload>(loading: Sheet(user: "…", text: "")) { [answer] sheet, _ in
+      await answer.wait()
+      return sheet
+    }
+    let saved = try open(default: Top())
+    var store: JobStore<Top>? = Store(
+      state: Top(count: 1), interactor: Parent<Top> { Child(\.sheet, reducer).sharing(\.user, as: \.user) })
+    if let store { saved.follow(\.self, of: store) }
+    store?.childStore(\.sheet, action: Upload.self)?.start(Upload())
+    let sheet: Sheet? =
+      switch departure {
+      case .storeReleased: Sheet()
+      case .sheetClosed: nil
+      case .sheetReplacedAndStoreReleased: Sheet(text: "second")
+      }
+    if departure != .storeReleased { store?.sheet = sheet }
+    if departure != .sheetClosed { store = nil }
+    try await saved.close()
+    let restored = try open(default: Top()).restored
+    #expect(restored.user == "Ann" && restored.sheet?.text == sheet?.text && restored.count == 1)
+    answer.open()
+    withExtendedLifetime(store) {}
+  }
+
   @Test(arguments: [false, true])
   func whatFollowsTheEventIsSaved(isCalledOff: Bool) async throws {
     let saved = try open(default: Page())
