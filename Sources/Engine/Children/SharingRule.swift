@@ -25,8 +25,8 @@ protocol SharingRule: AnyObject {
   func write(_ value: HeapValue, changedFrom old: HeapValue?, toParent parent: Node)
   /// The same, but it tells no one.
   func store(_ value: HeapValue, changedFrom old: HeapValue?, inParent parent: Node)
-  /// Changes a copy of the parent's state, if that has the old value.
-  func replace(_ old: HeapValue, with new: HeapValue, inCopy parentState: HeapValue)
+  /// Makes the change from `old` to `value` in a copy of the parent's state.
+  func rebase(_ value: HeapValue, from old: HeapValue, ontoCopy parentState: HeapValue)
   /// The parent's value with the change from `old` to `value`.
   func rebase(_ value: HeapValue, from old: HeapValue, ontoParent parent: Node) -> HeapValue
   /// Gives the parent's value to a state that no child has been made of yet.
@@ -113,11 +113,12 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
     parent.state.change(parentPath, storedAt: ByteRange(parentPath)) { put(value, changedFrom: old, in: &$0) }
   }
 
-  func replace(_ old: HeapValue, with new: HeapValue, inCopy parentState: HeapValue) {
-    guard let current = part.read(parentState[as: State.self][keyPath: parentPath], old[as: Value.self]),
-      layout.likeness(of: current, to: old[as: Value.self]) == .identical
-    else { return }
-    parentState.update { (state: inout State) in put(new, changedFrom: nil, in: &state[keyPath: parentPath]) }
+  func rebase(_ value: HeapValue, from old: HeapValue, ontoCopy parentState: HeapValue) {
+    parentState.update { (state: inout State) in
+      guard let current = part.read(state[keyPath: parentPath], old[as: Value.self]) else { return }
+      let result: Value = Rebase().value(from: old[as: Value.self], to: value[as: Value.self], onto: current, layout)
+      put(HeapValue(result), changedFrom: nil, in: &state[keyPath: parentPath])
+    }
   }
 
   func rebase(_ value: HeapValue, from old: HeapValue, ontoParent parent: Node) -> HeapValue {

@@ -32,52 +32,9 @@ extension Engine {
     while let parent = top.attachment?.link?.parent { top = parent }
     _ = StateAccess(node: top).prepareRead(top.state.whole, of: nil, by: nil)
     let state: HeapValue = top.state.copy()
-    let descents: [(Descent, StandIn)] = standIns.compactMap { standIn in
-      Descent(from: top, to: standIn.node).map { ($0, standIn) }
-    }
-    // Children first, as what a parent's real state keeps of theirs must be real already.
-    for (descent, standIn) in descents.sorted(by: { $0.0.steps.count > $1.0.steps.count }) {
-      descent.change(in: state, standIn.reveal)
-    }
+    // Newest first, since one's real state may hold what an earlier one shows.
+    for standIn in standIns.reversed() { Descent(from: top, to: standIn.node)?.change(in: state, standIn.reveal) }
     let own: HeapValue? = Descent(from: top, to: node)?.state(in: state)
     return (own.map { $0[as: State.self][keyPath: keyPath] } ?? read(keyPath, by: nil), standIns.map(\.lifetime))
-  }
-}
-
-/// The way down from one node to another, for use on copies of the upper one's state.
-///
-/// It also leads to a child that has been removed and is still at work, since that goes on sharing its fields.
-private struct Descent {
-  private(set) var steps: ArraySlice<(link: Link, attachment: Attachment, child: Node)> = []
-
-  init?(from top: Node, to bottom: Node) {
-    var node: Node = bottom
-    while node !== top {
-      guard let attachment = node.attachment, let link = attachment.presentOrFormerLink else { return nil }
-      steps.insert((link, attachment, node), at: 0)
-      node = link.parent
-    }
-  }
-
-  /// `nil` if the copy does not hold the lower node.
-  func state(in copy: HeapValue) -> HeapValue? {
-    steps.reduce(copy) { outer, step in outer.flatMap { step.link.field.state(at: step.attachment.key, inCopy: $0) } }
-  }
-
-  /// Changes the lower node's state in the copy, and hands up the shared fields that this changes.
-  func change(in copy: HeapValue, _ body: (HeapValue) -> Void) {
-    var rest: Descent = self
-    guard let (link, attachment, child) = rest.steps.popFirst() else { return body(copy) }
-    let state: HeapValue? =
-      attachment.isInParentsState ? link.field.state(at: attachment.key, inCopy: copy) : child.state.copy()
-    guard let state else { return }
-    let rules: [any SharingRule] = link.declaration.sharingRules
-    let oldValues: [HeapValue] = rules.map { $0.value(inChildState: state) }
-    rest.change(in: state, body)
-    if attachment.isInParentsState { link.field.overwrite(at: attachment.key, with: state, inCopy: copy) }
-    for (rule, old) in zip(rules, oldValues) {
-      let new: HeapValue = rule.value(inChildState: state)
-      if rule.layout.likeness(of: old, to: new) != .identical { rule.replace(old, with: new, inCopy: copy) }
-    }
   }
 }
