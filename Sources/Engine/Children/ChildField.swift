@@ -33,8 +33,8 @@ protocol ChildField: AnyObject {
   func overwrite(at key: AnyHashable, with state: HeapValue, in parent: Node)
   /// A child's state in a copy of its parent's state.
   func state(at key: AnyHashable, inCopy parentState: HeapValue) -> HeapValue?
-  /// Writes it into such a copy, on which the field's setter or `didSet` runs.
-  func overwrite(at key: AnyHashable, with state: HeapValue, inCopy parentState: HeapValue)
+  /// Writes children's states into such a copy, on which the field's setter or `didSet` runs once.
+  func store(_ states: [(key: AnyHashable, state: HeapValue)], inCopy parentState: HeapValue)
   func isKey(_ key: AnyHashable, of child: Node) -> Bool
   func caseName(of child: Node) -> String?
   /// The enum that holds the child's state, if one does.
@@ -113,8 +113,11 @@ final class TypedChildField<State, Field, ChildState>: ChildField {
     HeapValue(unwrapping: { shape.read(parentState[as: State.self][keyPath: path], key) })
   }
 
-  func overwrite(at key: AnyHashable, with state: HeapValue, inCopy parentState: HeapValue) {
-    parentState.update { (parent: inout State) in shape.write(&parent[keyPath: path], key, state[as: ChildState.self]) }
+  func store(_ states: [(key: AnyHashable, state: HeapValue)], inCopy parentState: HeapValue) {
+    func write(to field: inout Field) {
+      for (key, state) in states { shape.write(&field, key, state[as: ChildState.self]) }
+    }
+    parentState.update { (parent: inout State) in write(to: &parent[keyPath: path]) }
   }
 
   func isKey(_ key: AnyHashable, of child: Node) -> Bool { child.state.withValue { shape.hasKey?($0, key) } ?? true }

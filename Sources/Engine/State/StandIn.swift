@@ -33,7 +33,10 @@ extension Engine {
     _ = StateAccess(node: top).prepareRead(top.state.whole, of: nil, by: nil)
     let state: HeapValue = top.state.copy()
     // Newest first, since one's real state may hold what an earlier one shows.
-    for standIn in standIns.reversed() { Descent(from: top, to: standIn.node)?.change(in: state, standIn.reveal) }
+    let changes: [StateCopy.Change] = standIns.reversed().enumerated().compactMap { rank, standIn in
+      Descent(from: top, to: standIn.node).map { StateCopy.Change(steps: $0.steps, rank: rank, body: standIn.reveal) }
+    }
+    StateCopy(state: state).make(changes)
     let own: HeapValue? = Descent(from: top, to: node)?.state(in: state)
     return (own.map { $0[as: State.self][keyPath: keyPath] } ?? read(keyPath, by: nil), standIns.map(\.lifetime))
   }

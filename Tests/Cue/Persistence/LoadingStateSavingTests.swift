@@ -69,6 +69,24 @@ struct LoadingStateSavingTests {
     #expect(try open(default: Site()).restored == Site(title: "title"))
   }
 
+  @Test func aSaveWritesAListOnceHoweverManyOfItsRowsAreLoading() async throws {
+    struct Shelf: Codable {
+      var pages = IdentifiedList((0..<10).map { Page(id: $0, items: ["a"]) }) { first, _ in first } {
+        didSet { timesSet += 1 }
+      }
+      var timesSet = 0
+    }
+    struct Top: Codable { var shelf = Shelf() }
+    let interactor = Parent<Top> { [reducer] in Child(\.shelf, Parent<Shelf> { Child(\.pages, reducer) }) }
+    let (saved, store) = (try open(default: Top()), Store(state: Top(), interactor: interactor))
+    saved.follow(\.self, of: store)
+    let shelf: JobStore<Shelf> = store.childStore(\.shelf)
+    for id in 0..<10 { shelf.childStore(\.pages, id: id, action: [String].self)?.start(["new"]) }
+    try await saved.close()
+    let restored = try open(default: Top()).restored.shelf
+    #expect(restored.pages == Shelf().pages && restored.timesSet == shelf.timesSet + 1)
+  }
+
   @Test func whatALoadingStatePutsInSharedFieldsIsNotSaved() async throws {
     struct Editor: Codable, Equatable {
       var title = "title"
