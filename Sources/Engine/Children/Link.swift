@@ -201,12 +201,13 @@ final class Link {
     var keys: [AnyHashable] = journal?.touchedKeys ?? liveChildren.compactMap { $0.attachment?.key }
     if journal == nil && noticesNewChildren { keys += field.keys(in: parent).filter { live[$0] == nil } }
     var hasNewChild: Bool = false
-    for key in keys where !parent.status.isClosed {
+    for key in keys {
+      // The children of a parent that is closing must hear too, or they would undo each other's clean-ups.
       if let child = live[key] {
         guard !handDown(to: child, at: key, after: write.kind, journal: journal) else { continue }
         remove(child, reason: .removed)
       }
-      guard noticesNewChildren, state(at: key) != nil else { continue }
+      guard noticesNewChildren, !parent.status.isClosed, state(at: key) != nil else { continue }
       hasNewChild = true
       if declaration.isEager { _ = child(at: key) }
     }

@@ -49,6 +49,33 @@ struct FollowingTests {
   private let format: SaveFormat<User> = SaveFormat(default: User())
   private let storage: MemoryStorage = MemoryStorage()
 
+  @Test(arguments: [false, true])
+  func theCleanUpsOfOverlappingChildrenAreAllSavedOnRelease(outerIsFirst: Bool) async throws {
+    struct Board: Codable, Equatable {
+      var left = 0
+      var right = 0
+    }
+    struct Top: Codable { var board = Board() }
+    let format = SaveFormat(default: Top())
+    let saved = try SavedState(format, in: storage)
+    let interactor = Parent<Top> {
+      Child(\.board, Parent<Board> { Child(\.left, Runner<Int>()) })
+      Child(\.board.right, Runner<Int>())
+    }
+    let job = Job<Int> { store in
+      store.finally { $0 = 1 }
+      try await store.clock.sleep(for: .seconds(3_600))
+    }
+    do {
+      let store = saved.makeStore(following: \.self) { Store(state: $0, interactor: interactor) }
+      let board: JobStore<Board> = store.childStore(\.board)
+      let children: [JobStore<Int>] = [board.childStore(\.left), store.childStore(\.board.right)]
+      for child in outerIsFirst ? children : children.reversed() { child.start(job) }
+    }
+    try await saved.close()
+    #expect(try SavedState(format, in: storage).restored.board == Board(left: 1, right: 1))
+  }
+
   @Test func aStoreThatItMakesStartsFromTheSaveAndIsFollowed() async throws {
     for launch in 0..<3 {
       let saved: SavedState<User> = try SavedState(format, in: storage)
