@@ -18,7 +18,7 @@ struct Descent {
     }
   }
 
-  /// `nil` if the copy does not hold the lower node.
+  /// What the copy has under the lower node's keys, if anything.
   func state(in copy: HeapValue) -> HeapValue? {
     steps.reduce(copy) { outer, step in outer.flatMap { step.link.field.state(at: step.attachment.key, inCopy: $0) } }
   }

@@ -31,6 +31,8 @@ protocol SharingRule: AnyObject {
   func rebase(_ value: HeapValue, from old: HeapValue, ontoParent parent: Node) -> HeapValue
   /// Gives the parent's value to a state that no child has been made of yet.
   func fill(_ childState: HeapValue, from parent: Node)
+  /// The same from a copy of the parent's state.
+  func fill(_ childState: HeapValue, fromCopy parentState: HeapValue)
   /// Copies the field from one state of the child to another.
   func copy(from source: HeapValue, to childState: HeapValue)
   /// Writes to standard error, once. It is no issue, because starting a child afresh in an `update` is no mistake.
@@ -142,10 +144,11 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
   }
 
   func fill(_ childState: HeapValue, from parent: Node) {
-    childState.update { (state: inout ChildState) in
-      guard let value = part.read(Engine(parent).read(parentPath, by: nil), state[keyPath: childPath]) else { return }
-      state[keyPath: childPath] = value
-    }
+    fill(childState, fromField: Engine(parent).read(parentPath, by: nil))
+  }
+
+  func fill(_ childState: HeapValue, fromCopy parentState: HeapValue) {
+    fill(childState, fromField: parentState[as: State.self][keyPath: parentPath])
   }
 
   func copy(from source: HeapValue, to childState: HeapValue) {
@@ -156,6 +159,13 @@ final class TypedSharingRule<State, Field, ChildState, Value>: SharingRule {
 
   private func warnOnce(_ warning: @autoclosure () -> String) {
     if !exchange(&hasWarned, with: true) { Platform.printError(warning().escapedForDisplay) }
+  }
+
+  private func fill(_ childState: HeapValue, fromField field: Field) {
+    childState.update { (state: inout ChildState) in
+      guard let value = part.read(field, state[keyPath: childPath]) else { return }
+      state[keyPath: childPath] = value
+    }
   }
 
   private func put(_ value: HeapValue, changedFrom old: HeapValue?, in field: inout Field) {

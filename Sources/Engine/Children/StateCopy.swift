@@ -5,79 +5,68 @@ struct StateCopy {
   /// A change of the state of the node that `steps` lead to.
   struct Change {
     let steps: ArraySlice<Descent.Step>
-    /// Where two meet in a shared value, the one with the higher rank is made later, and wins.
-    let rank: Int
     let body: (HeapValue) -> Void
   }
 
-  /// A child's state before and after its changes.
-  private struct ChangedChild {
-    let step: Descent.Step
-    let rank: Int
-    let old: HeapValue
-    let new: StateCopy
-  }
-
   let state: HeapValue
-  /// False for a child that its ancestors' states have lost. What it holds of its own children is then out of date.
+  /// False for a removed child, or one below it. It no longer copies its children in, so their own states are used.
   var isInTree: Bool = true
 
-  /// Makes changes, given by rising rank. Each field is written once for all the children in it, so the cost is linear.
+  /// Makes the changes in order, but for those to children that share nothing, whose order cannot matter.
+  ///
+  /// Such changes are batched, as each write of a field that holds many children may cost a pass over them all.
   func make(_ changes: [Change]) {
-    var below: [Change] = []
+    var batch: [Change] = []
     for change in changes {
-      if change.steps.isEmpty {
-        makeInChildren(exchange(&below, with: []))
-        change.body(state)
-      } else {
-        below.append(change)
-      }
+      if let last = batch.last, !Self.canBatch(last, change) { makeBatch(exchange(&batch, with: [])) }
+      if change.steps.isEmpty { change.body(state) } else { batch.append(change) }
     }
-    makeInChildren(below)
+    makeBatch(batch)
   }
 
-  private func makeInChildren(_ changes: [Change]) {
-    var children: [ChangedChild] = []
+  private static func canBatch(_ first: Change, _ second: Change) -> Bool {
+    guard let first = first.steps.first?.link, let second = second.steps.first?.link else { return false }
+    return first === second || (first.sharedFields == nil && second.sharedFields == nil)
+  }
+
+  private func makeBatch(_ changes: [Change]) {
     for (link, changes) in Self.groups(of: changes, by: \.link) {
-      let changed: [ChangedChild] = Self.groups(of: changes, by: \.child).compactMap { changedChild(by: $0.changes) }
-      let held: [ChangedChild] = changed.filter(\.new.isInTree)
-      if !held.isEmpty { link.field.store(held.map { ($0.step.attachment.key, $0.new.state) }, inCopy: state) }
-      children += changed
+      let states: [(key: AnyHashable, state: HeapValue)] = Self.groups(of: changes, by: \.child)
+        .compactMap { makeInOneChild($0.changes) }
+      if !states.isEmpty { link.field.store(states, inCopy: state) }
     }
-    for child in children.sorted(by: { $0.rank < $1.rank }) { handUpSharedFields(of: child) }
   }
 
-  /// All the changes lie in one child.
-  private func changedChild(by changes: [Change]) -> ChangedChild? {
-    guard let last = changes.last, let step = last.steps.first else { return nil }
-    let isHeld: Bool = isInTree && step.attachment.isInParentsState
-    guard let old = isHeld ? step.link.field.state(at: step.attachment.key, inCopy: state) : step.child.state.copy()
-    else { return nil }
-    let new: StateCopy = StateCopy(state: HeapValue(copying: old.address, old.operations), isInTree: isHeld)
-    new.make(changes.map { Change(steps: $0.steps.dropFirst(), rank: $0.rank, body: $0.body) })
-    return ChangedChild(step: step, rank: last.rank, old: old, new: new)
-  }
-
-  private func handUpSharedFields(of child: ChangedChild) {
-    for rule in child.step.link.declaration.sharingRules {
-      let (old, new): (HeapValue, HeapValue) = (
-        rule.value(inChildState: child.old), rule.value(inChildState: child.new.state)
-      )
+  /// Settles the child's shared fields, and returns its new state if this copy has a place for that.
+  private func makeInOneChild(_ changes: [Change]) -> (key: AnyHashable, state: HeapValue)? {
+    guard let (link, attachment, child) = changes.first?.steps.first else { return nil }
+    let isHeld: Bool = isInTree && attachment.isInParentsState
+    guard let childState = isHeld ? link.field.state(at: attachment.key, inCopy: state) : child.state.copy() else {
+      return nil
+    }
+    let rules: [any SharingRule] = link.declaration.sharingRules
+    for rule in rules { rule.fill(childState, fromCopy: state) }
+    let oldValues: [HeapValue] = rules.map { $0.value(inChildState: childState) }
+    StateCopy(state: childState, isInTree: isHeld).make(
+      changes.map { Change(steps: $0.steps.dropFirst(), body: $0.body) })
+    for (rule, old) in zip(rules, oldValues) {
+      let new: HeapValue = rule.value(inChildState: childState)
       if rule.layout.likeness(of: old, to: new) != .identical { rule.rebase(new, from: old, ontoCopy: state) }
     }
+    return isHeld ? (attachment.key, childState) : nil
   }
 
-  /// The changes by a part of their first step, in the order in which the parts first occur.
-  private static func groups<Part: AnyObject>(
-    of changes: [Change], by part: (Descent.Step) -> Part
-  ) -> [(part: Part, changes: [Change])] {
-    var groups: [(part: Part, changes: [Change])] = []
+  /// The changes by the link or the child of their first step, in the order in which those first occur.
+  private static func groups<Owner: AnyObject>(
+    of changes: [Change], by owner: (Descent.Step) -> Owner
+  ) -> [(owner: Owner, changes: [Change])] {
+    var groups: [(owner: Owner, changes: [Change])] = []
     var positions: [ObjectIdentifier: Int] = [:]
     for change in changes {
-      guard let part = change.steps.first.map(part) else { continue }
-      let position: Int = positions[ObjectIdentifier(part)] ?? groups.count
-      if position == groups.count { groups.append((part, [])) }
-      positions[ObjectIdentifier(part)] = position
+      guard let owner = change.steps.first.map(owner) else { continue }
+      let position: Int = positions[ObjectIdentifier(owner)] ?? groups.count
+      if position == groups.count { groups.append((owner, [])) }
+      positions[ObjectIdentifier(owner)] = position
       groups[position].changes.append(change)
     }
     return groups

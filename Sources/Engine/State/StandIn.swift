@@ -22,7 +22,9 @@ extension Engine {
     }
   }
 
-  /// A field as it is behind the stand-ins of this store's whole tree, and how long each of those lasts.
+  /// A field as it is behind the stand-ins of this store's whole tree, and a lifetime that ends with each of those.
+  ///
+  /// A child that is only in a stand-in has no other state than the one that it shows.
   package func readBehindStandIns<State, Value>(
     _ keyPath: KeyPath<State, Value>
   ) -> (value: Value, standIns: [Lifetime]) {
@@ -33,8 +35,8 @@ extension Engine {
     _ = StateAccess(node: top).prepareRead(top.state.whole, of: nil, by: nil)
     let state: HeapValue = top.state.copy()
     // Newest first, since one's real state may hold what an earlier one shows.
-    let changes: [StateCopy.Change] = standIns.reversed().enumerated().compactMap { rank, standIn in
-      Descent(from: top, to: standIn.node).map { StateCopy.Change(steps: $0.steps, rank: rank, body: standIn.reveal) }
+    let changes: [StateCopy.Change] = standIns.reversed().compactMap { standIn in
+      Descent(from: top, to: standIn.node).map { StateCopy.Change(steps: $0.steps, body: standIn.reveal) }
     }
     StateCopy(state: state).make(changes)
     let own: HeapValue? = Descent(from: top, to: node)?.state(in: state)

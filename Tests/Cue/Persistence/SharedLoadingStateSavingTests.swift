@@ -78,6 +78,21 @@ struct SharedLoadingStateSavingTests {
     #expect(app.profile == Profile())
   }
 
+  @Test(arguments: [false, true], [false, true])
+  func oneLoaderHoldsTheValueAndAnotherSharesIt(holderIsFirst: Bool, isToggle: Bool) async throws {
+    let interactor = Parent<App> { [reducer] in
+      Child(\.one, reducer)
+      Child(\.two, reducer).sharing(\.one.profile, as: \.profile)
+    }
+    let app = try await saved(with: interactor) { store in
+      for path in holderIsFirst ? [\App.one, \App.two] : [\App.two, \App.one] {
+        store.childStore(path, action: Load.self)
+          .start(Load { $0.profile.age = isToggle ? -$0.profile.age : $0.profile.age + 1 })
+      }
+    }
+    #expect(app.one.profile == Profile())
+  }
+
   @Test func aDidSetDerivesAPartOfTheValue() async throws {
     let interactor = Parent<App> { [reducer] in Child(\.watched, reducer).sharing(\.profile, as: \.profile) }
     let app = try await saved(with: interactor) { store in
