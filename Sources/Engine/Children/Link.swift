@@ -55,6 +55,8 @@ final class Link {
   var isInUse: Bool { !live.isEmpty || declaration.isEager || idsBeacon != nil || appearanceBeacon != nil }
   /// Whether a child's write can wait to be copied in until the parent uses the field.
   var canWait: Bool { isStored && overlapping.isEmpty && isReconciled }
+  /// Whether its children's writes can reach nothing in the parent but their own states.
+  var isIndependent: Bool { isStored && overlapping.isEmpty && sharedFields == nil }
 
   /// In the order they came to life.
   var liveChildren: [Node] { live.all }

@@ -12,21 +12,16 @@ struct StateCopy {
   /// False for a removed child, or one below it. It no longer copies its children in, so their own states are used.
   var isInTree: Bool = true
 
-  /// Makes the changes in order, but for those to children that share nothing, whose order cannot matter.
+  /// Has the effect of making the changes one by one, in order.
   ///
-  /// Such changes are batched, as each write of a field that holds many children may cost a pass over them all.
+  /// It batches them, as each write of a field that holds many children may cost a pass over them all.
   func make(_ changes: [Change]) {
-    var batch: [Change] = []
+    var batch: Batch = Batch()
     for change in changes {
-      if let last = batch.last, !Self.canBatch(last, change) { makeBatch(exchange(&batch, with: [])) }
+      if !batch.accepts(change) { makeBatch(exchange(&batch, with: Batch()).changes) }
       if change.steps.isEmpty { change.body(state) } else { batch.append(change) }
     }
-    makeBatch(batch)
-  }
-
-  private static func canBatch(_ first: Change, _ second: Change) -> Bool {
-    guard let first = first.steps.first?.link, let second = second.steps.first?.link else { return false }
-    return first === second || (first.sharedFields == nil && second.sharedFields == nil)
+    makeBatch(batch.changes)
   }
 
   private func makeBatch(_ changes: [Change]) {
@@ -70,5 +65,24 @@ struct StateCopy {
       groups[position].changes.append(change)
     }
     return groups
+  }
+}
+
+/// Changes to children that have the same effect when they are grouped by link, and then by child.
+private struct Batch {
+  private(set) var changes: [StateCopy.Change] = []
+  private var children: Set<ObjectIdentifier> = []
+
+  func accepts(_ change: StateCopy.Change) -> Bool {
+    guard let last = changes.last?.steps.first, let next = change.steps.first else { return false }
+    guard next.link === last.link else { return next.link.isIndependent && last.link.isIndependent }
+    // Grouping would move it ahead of a sibling's change, which it may meet in a shared field.
+    return next.link.sharedFields == nil || next.child === last.child
+      || !children.contains(ObjectIdentifier(next.child))
+  }
+
+  mutating func append(_ change: StateCopy.Change) {
+    changes.append(change)
+    if let child = change.steps.first?.child { children.insert(ObjectIdentifier(child)) }
   }
 }

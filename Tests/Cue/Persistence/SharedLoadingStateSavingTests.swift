@@ -93,6 +93,46 @@ struct SharedLoadingStateSavingTests {
     #expect(app.one.profile == Profile())
   }
 
+  @Test(arguments: [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]], [false, true])
+  func threeLoadersInAnyOrder(order: [Int], isByOverlap: Bool) async throws {
+    struct Section: Codable, Identifiable {
+      let id: Int
+      var first = Tab()
+      var second = Tab()
+    }
+    struct Top: Codable {
+      var profile = Profile()
+      var sections = IdentifiedList([Section(id: 0), Section(id: 1)]) { first, _ in first }
+      var current: Tab {
+        get { sections[0].first }
+        set { sections[id: 0]?.first = newValue }
+      }
+    }
+    let interactor = Parent<Top> { [reducer] in
+      let sections = Child<Top, Job<Top>, Section>(
+        \.sections,
+        Parent<Section> {
+          Child(\.first, reducer)
+          Child(\.second, reducer)
+        })
+      isByOverlap ? sections : sections.sharing(\.profile, as: \.first.profile)
+      Child(\.current, reducer)
+    }
+    let (format, storage) = (SaveFormat(default: Top(profile: Profile(name: "nobody"))), MemoryStorage())
+    let (saved, store) = (try SavedState(format, in: storage), Store(state: Top(), interactor: interactor))
+    saved.follow(\.self, of: store)
+    let sections: [JobStore<Section>] = try [0, 1].map { try #require(store.childStore(\.sections, id: $0)) }
+    let loaders: [Store<Tab, Load>] = [
+      sections[0].childStore(\.first), isByOverlap ? store.childStore(\.current) : sections[1].childStore(\.first),
+      sections[0].childStore(\.second),
+    ]
+    for index in order { loaders[index].start(Load { $0.profile.name = "loader \(index)" }) }
+    try await saved.close()
+    answer.open()
+    let top = try SavedState(format, in: storage).restored
+    #expect((isByOverlap ? top.current.profile : top.profile) == Profile() && top.sections[0].second == Tab())
+  }
+
   @Test func aDidSetDerivesAPartOfTheValue() async throws {
     let interactor = Parent<App> { [reducer] in Child(\.watched, reducer).sharing(\.profile, as: \.profile) }
     let app = try await saved(with: interactor) { store in
