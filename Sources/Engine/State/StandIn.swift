@@ -30,8 +30,7 @@ extension Engine {
   ) -> (value: Value, standIns: [Lifetime]) {
     let standIns: [StandIn] = node.runtime.existingPending?.standIns.members ?? []
     guard !standIns.isEmpty else { return (read(keyPath, by: nil), []) }
-    var top: Node = node
-    while let parent = top.attachment?.link?.parent { top = parent }
+    let top: Node = node.root
     _ = StateAccess(node: top).prepareRead(top.state.whole, of: nil, by: nil)
     let state: HeapValue = top.state.copy()
     // Newest first, since one's real state may hold what an earlier one shows.
